@@ -21,8 +21,8 @@ import numpy as np
 import graphmdl
 from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern
-from graphmdl.model.summary import Summary
 from graphmdl.search.selection.candidates import Candidates
+from graphmdl.summary import Summary
 from graphmdl_cypher.database import Database, Transaction
 from graphmdl_cypher.embeddings.finding import Finder
 from graphmdl_cypher.embeddings.routes import Router

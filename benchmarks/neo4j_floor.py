@@ -20,7 +20,7 @@ import psutil
 from numpy.typing import NDArray
 
 import graphmdl
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 from graphmdl_cypher.database import BATCH, Database
 from graphmdl_cypher.graphs.reading import read_graph
 from graphmdl_service import Client

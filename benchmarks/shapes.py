@@ -16,7 +16,8 @@ from pathlib import Path
 
 import graphmdl
 from graphmdl.insight.shapes import shapes_holding
-from graphmdl_service.cli.results import print_summary, write_report
+from graphmdl_service.cli.results import print_summary
+from graphmdl_service.cli.sources import write_report
 
 GRAPHS = {
     "pole": ("property/pole", None),

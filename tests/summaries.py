@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 
 HOSTILE = [
     "<script>window.hacked=1</script>",

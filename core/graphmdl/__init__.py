@@ -10,29 +10,29 @@ from graphmdl.errors import GraphMDLError as GraphMDLError
 from graphmdl.errors import InputError as InputError
 
 if TYPE_CHECKING:
-    from graphmdl.formats.networkx_graphs import to_networkx as to_networkx
     from graphmdl.formats.py2neo_objects import patterns_to_py2neo as patterns_to_py2neo
     from graphmdl.formats.py2neo_objects import rewritten_to_py2neo as rewritten_to_py2neo
     from graphmdl.formats.reading import read as read
-    from graphmdl.formats.summary_file import read_summary as read_summary
     from graphmdl.formats.writing import patterns_graph as patterns_graph
     from graphmdl.formats.writing import write_graph as write_graph
     from graphmdl.learning.estimators import GraphMDLClassifier as GraphMDLClassifier
     from graphmdl.learning.estimators import PatternCounts as PatternCounts
     from graphmdl.learning.samples import read_classes as read_classes
     from graphmdl.mining import mine as mine
+    from graphmdl.model.attributes import to_networkx as to_networkx
     from graphmdl.model.graph import Graph as Graph
     from graphmdl.model.pattern import Pattern as Pattern
-    from graphmdl.model.summary import Summary as Summary
     from graphmdl.model.view import View as View
     from graphmdl.options import MiningOptions as MiningOptions
     from graphmdl.options import Watch as Watch
+    from graphmdl.summary import Summary as Summary
+    from graphmdl.summary import read_summary as read_summary
 
 _MODULE_OF = {
     "Graph": "model.graph",
     "MiningOptions": "options",
-    "Pattern": "model.pattern",
-    "Summary": "model.summary",
+    "Pattern": "summary",
+    "Summary": "summary",
     "View": "model.view",
     "Watch": "options",
     "mine": "mining",
@@ -40,9 +40,9 @@ _MODULE_OF = {
     "patterns_to_py2neo": "formats.py2neo_objects",
     "read": "formats.reading",
     "read_classes": "learning.samples",
-    "read_summary": "formats.summary_file",
+    "read_summary": "summary",
     "rewritten_to_py2neo": "formats.py2neo_objects",
-    "to_networkx": "formats.networkx_graphs",
+    "to_networkx": "model.attributes",
     "write_graph": "formats.writing",
 }
 __all__ = ["GraphMDLError", "InputError", *_MODULE_OF]

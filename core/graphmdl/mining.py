@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 from graphmdl.errors import InputError
 from graphmdl.formats.options import ReadOptions
 from graphmdl.formats.reading import read
-from graphmdl.formats.summary_file import read_summary
 from graphmdl.model.cover import Block
 from graphmdl.model.graph import Graph
-from graphmdl.model.summary import Summary
 from graphmdl.model.view import View
 from graphmdl.options import MiningOptions, Progress, Watch
+from graphmdl.summary import Summary, read_summary
 
 if TYPE_CHECKING:
     from graphmdl.search.selection.sources import EmbeddingSource

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from graphmdl.errors import GraphMDLError, InputError
 from graphmdl.formats.reading import read
-from graphmdl.model.summary import Summary
 from graphmdl.model.view import View
 from graphmdl.options import Matcher, MiningOptions, Progress, Watch
+from graphmdl.summary import Summary
 from graphmdl_cypher import census, runs
 from graphmdl_cypher.database import Database, UnavailableError
 from graphmdl_cypher.graphs import catalog

@@ -6,7 +6,7 @@ import pytest
 
 from databases import chains, label_counts
 from graphmdl import InputError, View, mine
-from graphmdl.formats.summary_file import summary_document
+from graphmdl.summary_file import summary_document
 from graphmdl_cypher.drafts import drafting
 from graphmdl_cypher.graphs.reading import read_attached
 from graphmdl_cypher.results.writing import Result, write_result

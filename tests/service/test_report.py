@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import graphmdl
 from graphmdl.insight.diff import diff
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 from graphmdl_cypher.matching import shape_query
 from graphmdl_service.report import render_report, rendering
 from summaries import HOSTILE, acids, films, hostile, named_films

@@ -19,9 +19,9 @@ import orjson
 from graphmdl.arrays import Int32s
 from graphmdl.errors import InputError
 from graphmdl.mining import mine_graph
-from graphmdl.model.summary import Summary
 from graphmdl.options import Progress, Watch
 from graphmdl.search.selection.candidates import Candidates
+from graphmdl.summary import Summary
 from graphmdl_cypher import runs
 from graphmdl_cypher.embeddings.finding import Finder
 from graphmdl_cypher.embeddings.routes import Route, Router

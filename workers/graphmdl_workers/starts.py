@@ -9,8 +9,8 @@ import orjson
 from graphmdl.mining import mine_graph
 from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern
-from graphmdl.model.summary import Summary
 from graphmdl.options import MiningOptions, Progress, Start, Watch
+from graphmdl.summary import Summary
 from graphmdl_cypher import runs
 from graphmdl_cypher.graphs.catalog import get_graph
 from graphmdl_cypher.graphs.reading import read_graph

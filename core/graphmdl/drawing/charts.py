@@ -7,19 +7,19 @@ from graphmdl.drawing import svg
 from graphmdl.drawing.diagram import Line, Node, diagram
 from graphmdl.drawing.patterns import shape_node
 from graphmdl.insight.overview import overview_of
-from graphmdl.insight.shapes import shapes_holding
+from graphmdl.insight.shapes import shapes_holding, shapes_of
 from graphmdl.insight.wording import ANY, counted, percent
-from graphmdl.model.summary import Summary
+from graphmdl.model.description import Description
 
 _SHAPE = (svg.COLOURS[0][0], "#f3f7fe")
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 440, 220, 44, 424, 12, 178
 _MOST_LINEAR = 12  # With more shapes, their axis is logarithmic.
 
 
-def curve_svg(summary: Summary) -> str:
+def curve_svg(summary: Description) -> str:
     """The share of edges in the first so many shapes."""
-    shares, (strong, tint) = list(accumulate(shape.share for shape in summary.shapes)), svg.COLOURS[0]
-    count, leading = len(shares), max(shapes_holding(summary.shapes), 1)
+    shares, (strong, tint) = list(accumulate(shape.share for shape in shapes_of(summary))), svg.COLOURS[0]
+    count, leading = len(shares), max(shapes_holding(shapes_of(summary)), 1)
 
     def at(shapes: int, share: float) -> svg.Point:
         along = shapes / count if count <= _MOST_LINEAR else math.log(shapes, count)
@@ -50,9 +50,9 @@ def curve_svg(summary: Summary) -> str:
     return svg.Picture(_WIDTH, _HEIGHT, "".join(parts)).whole(f"Edges explained against shapes. {words}")
 
 
-def overview_svg(summary: Summary, linked: int) -> str:
+def overview_svg(summary: Description, linked: int) -> str:
     """Each shape's strongest link, and the strongest others. The first `linked` shapes lead to cards."""
-    shapes, (ranks, links) = summary.shapes, overview_of(summary)
+    shapes, (ranks, links) = shapes_of(summary), overview_of(summary)
     nodes = [
         shape_node(shapes[rank], f"Shape {rank + 1} · {percent(shapes[rank].share)}", _SHAPE, rank < linked)
         for rank in ranks

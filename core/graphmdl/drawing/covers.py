@@ -7,12 +7,13 @@ from graphmdl.drawing.diagram import Line, Node, diagram
 from graphmdl.drawing.molecules import Atom, molecule
 from graphmdl.drawing.patterns import shape_node
 from graphmdl.insight.excerpt import Excerpt
+from graphmdl.insight.shapes import shapes_of
 from graphmdl.insight.wording import ANY, counted, name_of_id, name_of_labels
-from graphmdl.model.summary import Summary
+from graphmdl.model.description import Description
 
 
-def cover_picture(summary: Summary, excerpt: Excerpt, names: Mapping[int, str]) -> svg.Picture:
-    if summary.shapes[0].outline.molecular:
+def cover_picture(summary: Description, excerpt: Excerpt, names: Mapping[int, str]) -> svg.Picture:
+    if shapes_of(summary)[0].outline.molecular:
         return _formula(summary, excerpt, _numbered(excerpt.joints), room=480)
     colour_of = {v: _colour(index) for index, (_, image) in enumerate(excerpt.embeddings) for v in image}
     colour_of |= dict.fromkeys(excerpt.joints, svg.PORT_COLOUR)
@@ -20,22 +21,22 @@ def cover_picture(summary: Summary, excerpt: Excerpt, names: Mapping[int, str]) 
     return diagram(nodes, _coloured_edges(excerpt), summary.graph.directed, 700)
 
 
-def small_formula_svg(summary: Summary, excerpt: Excerpt) -> str:
+def small_formula_svg(summary: Description, excerpt: Excerpt) -> str:
     return _formula(summary, excerpt, {}, room=340).scaled(0.8).whole(f"Molecule {excerpt.member}")
 
 
 def rewritten_picture(
-    summary: Summary, excerpt: Excerpt, names: Mapping[int, str], linked: int
+    summary: Description, excerpt: Excerpt, names: Mapping[int, str], linked: int
 ) -> svg.Picture:
     """Ports that lead out of the excerpt are only counted. The first `linked` shapes lead to their cards."""
-    rank_of = {row: rank for rank, shape in enumerate(summary.shapes) for row in shape.rows}
+    rank_of = {row: rank for rank, shape in enumerate(shapes_of(summary)) for row in shape.rows}
     place = {vertex: index for index, vertex in enumerate(excerpt.joints)}
-    if summary.shapes[0].outline.molecular:
+    if shapes_of(summary)[0].outline.molecular:
         names = _numbered(excerpt.joints)
     nodes, lines = [_vertex(summary, vertex, names, svg.PORT_COLOUR) for vertex in place], []
     for index, (row, image) in enumerate(excerpt.embeddings):
         colour, rank, box = _colour(index), rank_of[row], len(nodes)
-        nodes.append(shape_node(summary.shapes[rank], f"Shape {rank + 1}", colour, rank < linked))
+        nodes.append(shape_node(shapes_of(summary)[rank], f"Shape {rank + 1}", colour, rank < linked))
         lines += [Line(box, place[vertex], "", colour[0], 1.6) for vertex in image if vertex in place]
         if others := sum(bool(summary.is_port[vertex]) and vertex not in place for vertex in image):
             lines.append(Line(box, len(nodes), "", colour[0], 1.6))
@@ -43,7 +44,7 @@ def rewritten_picture(
     return diagram(nodes, lines, True, 640 if excerpt.member else 420)
 
 
-def _formula(summary: Summary, excerpt: Excerpt, numbers: Mapping[int, str], room: float) -> svg.Picture:
+def _formula(summary: Description, excerpt: Excerpt, numbers: Mapping[int, str], room: float) -> svg.Picture:
     labels = summary.graph.labels
     atoms = [Atom(name_of_labels(labels[v]), v in numbers, numbers.get(v, "")) for v in excerpt.vertices]
     return molecule(atoms, _coloured_edges(excerpt), room)
@@ -66,7 +67,7 @@ def _numbered(vertices: list[int]) -> dict[int, str]:
     return {vertex: str(number) for number, vertex in enumerate(vertices, 1)}
 
 
-def _vertex(summary: Summary, vertex: int, names: Mapping[int, str], colour: tuple[str, str]) -> Node:
+def _vertex(summary: Description, vertex: int, names: Mapping[int, str], colour: tuple[str, str]) -> Node:
     kind = name_of_labels(summary.graph.labels[vertex])
     name = names.get(vertex) or name_of_id(summary.graph.ids[vertex])
     return Node(name, [] if kind == ANY else [kind], colour, bool(summary.is_port[vertex]))

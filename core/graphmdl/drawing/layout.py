@@ -5,8 +5,6 @@ import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import pygraphviz
-
 from graphmdl.drawing.svg import Point
 
 Size = tuple[float, float]
@@ -56,6 +54,8 @@ def lay_out(
         f"{a}->{b}[id={n} dir={_DIRS[heads]} {_blank_label(size)}]"
         for n, (a, b, size, heads) in enumerate(edges)
     ]
+    import pygraphviz
+
     with _graphviz:
         placed = json.loads(
             pygraphviz.AGraph(string=f"digraph{{{' '.join(lines)}}}").draw(format="json0", prog=program)

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
+from graphmdl.display import svg_of
 from graphmdl.drawing import svg
 from graphmdl.drawing.diagram import Line, Node, diagram
 from graphmdl.drawing.molecules import Atom, molecule
@@ -10,23 +11,26 @@ from graphmdl.insight.chemistry import is_molecular
 from graphmdl.insight.outline import Outline
 from graphmdl.insight.shapes import Shape
 from graphmdl.insight.wording import ANY, PROPERTIES, Repeat
+from graphmdl.model.description import Row
 from graphmdl.model.pattern import Pattern
-from graphmdl.model.summary import Row
 
 _INSET_WIDTH, _NOTE_LETTERS = 170, 26
 
 
+@svg_of.register(Pattern)
 def pattern_svg(pattern: Pattern, port_shares: Sequence[float] = ()) -> str:
     molecular = is_molecular(pattern.directed, pattern.vertices, (edge[2] for edge in pattern.edges))
     outline = Outline(pattern, molecular=molecular)
     return _picture(outline, port_shares or [0] * len(pattern.vertices), svg.Palette()).whole(outline.title)
 
 
+@svg_of.register(Row)
 def row_svg(row: Row) -> str:
     usages = {port.vertex: port.usage for port in row.ports}
     return pattern_svg(row.pattern, [usages.get(v, 0) / row.usage for v in range(len(row.vertices))])
 
 
+@svg_of.register(Shape)
 def shape_svg(shape: Shape, palette: svg.Palette | None = None) -> str:
     return shape_picture(shape, svg.Palette() if palette is None else palette).whole(shape.outline.title)
 

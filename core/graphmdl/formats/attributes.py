@@ -11,9 +11,6 @@ from graphmdl.formats.properties import labels_of
 from graphmdl.model.builder import GraphBuilder
 from graphmdl.model.graph import Graph, Properties
 
-# The graph attribute that marks a graph as written by us. It maps members to their classes.
-CLASSES = "graphmdl_classes"
-
 # Names are compared in lower case, without punctuation. Earlier ones are preferred.
 _LIKELY = (
     *("label", "type", "kind", "class", "category", "element", "atom", "symbol", "relation", "relationship"),
@@ -55,28 +52,6 @@ def labelled(builder: GraphBuilder, directed: bool, reading: Reading, trust_labe
     label_vertices(builder, reading, trust_label)
     label_edges(builder, reading, trust_label)
     return builder.build(directed)
-
-
-def vertex_attributes(graph: Graph) -> Iterator[dict[str, Any]]:
-    """`labels`, `label` if there is just one, `member` in a collection, and the properties."""
-    for vertex, labels in enumerate(graph.labels):
-        attributes = _set_apart(graph.properties, vertex, ("labels", "label", "member")) | {"labels": labels}
-        if len(labels) == 1:
-            attributes["label"] = labels[0]
-        if graph.members is not None:
-            attributes["member"] = graph.members[vertex]
-        yield attributes
-
-
-def edge_attributes(graph: Graph) -> Iterator[dict[str, Any]]:
-    for edge, label in enumerate(graph.edge_labels):
-        yield _set_apart(graph.edge_properties, edge, ("label",)) | {"label": label}
-
-
-def _set_apart(column: Sequence[Properties] | None, row: int, ours: Sequence[str]) -> dict[str, Any]:
-    if not column:
-        return {}
-    return {f"property_{key}" if key in ours else key: value for key, value in column[row].items()}
 
 
 def _take_out(column: list[Properties], keys: Sequence[str]) -> Iterator[tuple[int, Any]]:

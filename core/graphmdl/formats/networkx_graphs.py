@@ -1,14 +1,15 @@
-"""To and from NetworkX."""
+"""Reading NetworkX graphs."""
 
 from collections.abc import Sequence
 
 import networkx
 
 from graphmdl.errors import InputError
-from graphmdl.formats.attributes import CLASSES, edge_attributes, labelled, vertex_attributes
+from graphmdl.formats.attributes import labelled
 from graphmdl.formats.combining import common_direction, with_direction
 from graphmdl.formats.files import Reading, quoted
 from graphmdl.formats.properties import storable_properties
+from graphmdl.model.attributes import CLASSES
 from graphmdl.model.builder import GraphBuilder
 from graphmdl.model.graph import Graph
 
@@ -40,18 +41,3 @@ def _add(builder: GraphBuilder, graph: networkx.Graph, member: str) -> None:
         number_of[node] = builder.add_vertex(id, (), properties, member or own_member)
     for source, target, attributes in graph.edges(data=True):
         builder.add_edge(number_of[source], number_of[target], properties=storable_properties(attributes))
-
-
-def to_networkx(graph: Graph) -> networkx.MultiGraph:
-    """Vertices get `labels`, `label` if they have just one, and `member` in a collection; edges get `label`.
-
-    Properties become attributes too. One with any of these names gets `property_` in front.
-    """
-    result = networkx.MultiDiGraph() if graph.directed else networkx.MultiGraph()
-    if graph.members is not None:
-        result.graph[CLASSES] = dict(graph.classes)
-    result.add_nodes_from(zip(graph.ids, vertex_attributes(graph), strict=True))
-    for (source, target, _), attributes in zip(graph.edges(), edge_attributes(graph), strict=True):
-        ends = graph.ids[source], graph.ids[target]
-        result.edges[*ends, result.add_edge(*ends)].update(attributes)
-    return result

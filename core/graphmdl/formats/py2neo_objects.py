@@ -15,8 +15,8 @@ from graphmdl.model.graph import Graph, Properties
 if TYPE_CHECKING:
     import py2neo
 
+    from graphmdl.model.description import Description, Row
     from graphmdl.model.pattern import Pattern
-    from graphmdl.model.summary import Row, Summary
 
 _ID_KEYS = ("id", "uuid", "name")
 
@@ -95,7 +95,7 @@ def patterns_to_py2neo(patterns: Iterable["Pattern | Row"]) -> list["py2neo.Subg
     return [to_py2neo(patterns_graph([pattern])) for pattern in patterns]
 
 
-def rewritten_to_py2neo(summary: "Summary") -> "py2neo.Subgraph":
+def rewritten_to_py2neo(summary: "Description") -> "py2neo.Subgraph":
     from graphmdl.model.rewriting import rewritten_graph
 
     return to_py2neo(rewritten_graph(summary))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from graphmdl.errors import InputError
 from graphmdl.formats.files import without_gz
 from graphmdl.formats.options import format_named, format_of_ending
-from graphmdl.formats.summary_file import write_whole
+from graphmdl.formats.saving import write_whole
 from graphmdl.formats.writers.graphml import graphml_text
 from graphmdl.formats.writers.gspan import gspan_text
 from graphmdl.formats.writers.tables import apoc_text, nodes_text, relationships_text, triples_text
@@ -16,8 +16,8 @@ from graphmdl.model.builder import GraphBuilder
 from graphmdl.model.graph import Graph
 
 if TYPE_CHECKING:
+    from graphmdl.model.description import Row
     from graphmdl.model.pattern import Pattern
-    from graphmdl.model.summary import Row
 
 # For each format, its files: what is put before the ending of the name, and what makes the text.
 _WRITERS: dict[str, dict[str, Callable[[Graph], str]]] = {

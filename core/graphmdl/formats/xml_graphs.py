@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from graphmdl.formats.attributes import CLASSES, labelled
+from graphmdl.formats.attributes import labelled
 from graphmdl.formats.files import File, Reading, quoted
 from graphmdl.formats.markup import parse_xml, xml_parser
 from graphmdl.formats.properties import parser_of
 from graphmdl.formats.records import EdgeRecord, Records
+from graphmdl.model.attributes import CLASSES
 from graphmdl.model.graph import Graph
 from graphmdl.model.values import storable
 

@@ -5,12 +5,13 @@ import io
 import json
 from typing import Any
 
-from graphmdl.model.summary import Summary
+from graphmdl.insight.shapes import shapes_of
+from graphmdl.model.description import Description
 
 
-def code_table(summary: Summary) -> list[dict[str, Any]]:
+def code_table(summary: Description) -> list[dict[str, Any]]:
     """One record for each pattern, in the order of `summary.patterns`."""
-    shape_of = {row: variant for shape in summary.shapes for row, variant in shape.variants.items()}
+    shape_of = {row: variant for shape in shapes_of(summary) for row, variant in shape.variants.items()}
     return [
         {
             "key": row.key,
@@ -29,7 +30,7 @@ def code_table(summary: Summary) -> list[dict[str, Any]]:
     ]
 
 
-def code_table_csv(summary: Summary) -> str:
+def code_table_csv(summary: Description) -> str:
     records, text = code_table(summary), io.StringIO()
     writer = csv.writer(text)
     writer.writerow(records[0])

@@ -8,8 +8,8 @@ import numpy as np
 from graphmdl.arrays import Floats, Int32s
 from graphmdl.model.alphabet import Alphabet
 from graphmdl.model.cover import Block, spelled_keys
+from graphmdl.model.description import Description, Row
 from graphmdl.model.ledger import Ledger
-from graphmdl.model.summary import Row, Summary
 
 
 class Costs(NamedTuple):
@@ -20,7 +20,7 @@ class Costs(NamedTuple):
     edge_rows: Int32s  # The row of the code table that covers each edge.
 
 
-def costs_of(summary: Summary) -> Costs:
+def costs_of(summary: Description) -> Costs:
     """An embedding's edges share its code, and its part of its row in the table. A port is paid for by
     the embedding's edges that end there.
     """

@@ -7,10 +7,10 @@ import numpy as np
 
 from graphmdl.arrays import Flags
 from graphmdl.insight.costs import costs_of
-from graphmdl.insight.shapes import Shape
+from graphmdl.insight.shapes import Shape, shapes_of
 from graphmdl.insight.wording import counted
+from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph, edge_keys
-from graphmdl.model.summary import Summary
 
 FORMAT = 1
 CHANGES = ("appeared", "grew", "shrank", "vanished")
@@ -25,7 +25,7 @@ class _Extent(NamedTuple):
     shape: Shape | None = None
 
 
-def diff(old: Summary, new: Summary) -> dict[str, Any]:
+def diff(old: Description, new: Description) -> dict[str, Any]:
     """The changes as plain JSON, which `docs/reading-results.md` describes.
 
     What appeared comes first, by the number of edges it covers that the old graph lacked: so new structure
@@ -89,7 +89,7 @@ def _added_edges(old: Graph, new: Graph) -> Flags:
     return is_added
 
 
-def _extents(summary: Summary, added: list[int]) -> tuple[dict[str, _Extent], dict[str, _Extent]]:
+def _extents(summary: Description, added: list[int]) -> tuple[dict[str, _Extent], dict[str, _Extent]]:
     """Of shapes and of patterns, by key."""
     added_to = dict(zip(summary.patterns, added, strict=True))
 
@@ -97,8 +97,8 @@ def _extents(summary: Summary, added: list[int]) -> tuple[dict[str, _Extent], di
         return _Extent(shape.usage, shape.edge_count, sum(added_to[row] for row in shape.rows), shape)
 
     return (
-        {shape.key: extent(shape) for shape in summary.shapes},
-        {row.key: extent(variant) for shape in summary.shapes for row, variant in shape.variants.items()},
+        {shape.key: extent(shape) for shape in shapes_of(summary)},
+        {row.key: extent(variant) for shape in shapes_of(summary) for row, variant in shape.variants.items()},
     )
 
 

@@ -6,10 +6,11 @@ from graphmdl.insight.code_table import code_table
 from graphmdl.insight.exceptions import KINDS, Exceptions, Kind, Outlier
 from graphmdl.insight.findings import findings_of, names_of
 from graphmdl.insight.profiles import profiles_of
-from graphmdl.model.summary import Summary
+from graphmdl.insight.shapes import shapes_of
+from graphmdl.model.description import Description
 
 
-def result_document(summary: Summary, top: int | None = None) -> dict[str, Any]:
+def result_document(summary: Description, top: int | None = None) -> dict[str, Any]:
     """The figures, the shapes and the code table, or the first `top` of each. It has no embeddings."""
     graph = summary.graph
     return {
@@ -24,11 +25,11 @@ def result_document(summary: Summary, top: int | None = None) -> dict[str, Any]:
     }
 
 
-def shape_documents(summary: Summary, top: int | None = None) -> list[dict[str, Any]]:
+def shape_documents(summary: Description, top: int | None = None) -> list[dict[str, Any]]:
     """Each shape as the summary file has it, with its description and the profile of each vertex."""
     findings, ids = findings_of(summary), summary.graph.ids
     names, documents = findings.get("names", {}), []
-    for shape in summary.shapes[:top]:
+    for shape in shapes_of(summary)[:top]:
         filled = findings.get("filled", {}).get(shape.key)
         profiles = [
             {
@@ -44,13 +45,13 @@ def shape_documents(summary: Summary, top: int | None = None) -> list[dict[str, 
     return documents
 
 
-def worst_of(summary: Summary, limit: int, kind: Kind | None = None) -> dict[str, list[Outlier]]:
+def worst_of(summary: Description, limit: int, kind: Kind | None = None) -> dict[str, list[Outlier]]:
     """The exceptions of one kind or of each, with names where they are known."""
     exceptions = Exceptions(summary, names_of(summary, findings_of(summary)))
     return {each: exceptions.worst(each, limit) for each in ([kind] if kind else KINDS)}
 
 
-def exceptions_document(summary: Summary, limit: int, kind: Kind | None = None) -> dict[str, Any]:
+def exceptions_document(summary: Description, limit: int, kind: Kind | None = None) -> dict[str, Any]:
     return {
         name: [each._asdict() for each in worst] for name, worst in worst_of(summary, limit, kind).items()
     }

@@ -11,7 +11,7 @@ from graphmdl.arrays import Floats, Int64s
 from graphmdl.insight.chemistry import BONDS, is_molecular
 from graphmdl.insight.costs import costs_of
 from graphmdl.insight.wording import ANY, arrow, counted, name_of_labels, times, told_from_a_count
-from graphmdl.model.summary import Summary
+from graphmdl.model.description import Description
 
 Kind = Literal["edges", "vertices", "members"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -31,7 +31,7 @@ class Outlier(NamedTuple):
 
 
 class Exceptions:
-    def __init__(self, summary: Summary, names: Mapping[int, str] | None = None) -> None:
+    def __init__(self, summary: Description, names: Mapping[int, str] | None = None) -> None:
         self.summary, self.graph, self.names = summary, summary.graph, names or {}
         self.costs, graph = costs_of(summary), summary.graph
         self._molecular = is_molecular(graph.directed, graph.labels.values, graph.edge_labels.values)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphmdl.arrays import Int32s, Int64s, offsets
-from graphmdl.model.summary import Row, Summary
+from graphmdl.insight.shapes import shapes_of
+from graphmdl.model.description import Description, Row
 
 _MEMBER_VERTICES, _MOLECULE_VERTICES, _NEIGHBOURHOOD_VERTICES = 12, 30, 14
 _EMBEDDINGS, _NEIGHBOURHOOD_EDGES = 4, 48
@@ -42,11 +43,11 @@ class Excerpt(NamedTuple):
         return " ".join(names[v] for v in in_order[:_LONGEST_TEXT]) + " ..." * (len(vertices) > _LONGEST_TEXT)
 
 
-def excerpt_of(summary: Summary) -> Excerpt:
+def excerpt_of(summary: Description) -> Excerpt:
     return _typical_member(summary) or _neighbourhood(summary)
 
 
-def member_excerpts(summary: Summary, members: Iterable[int]) -> list[Excerpt]:
+def member_excerpts(summary: Description, members: Iterable[int]) -> list[Excerpt]:
     if summary.graph.members is None:
         return []
     owners = summary.graph.members.take(_first_vertices(summary))
@@ -55,11 +56,11 @@ def member_excerpts(summary: Summary, members: Iterable[int]) -> list[Excerpt]:
     ]
 
 
-def _first_vertices(summary: Summary) -> Int32s:
+def _first_vertices(summary: Description) -> Int32s:
     return np.concatenate([row.images[:, 0] for row in summary.patterns])
 
 
-def _typical_member(summary: Summary) -> Excerpt | None:
+def _typical_member(summary: Description) -> Excerpt | None:
     """A member with a few embeddings of common patterns, and of a size that draws well."""
     graph = summary.graph
     if graph.members is None or not graph.is_collection:
@@ -80,9 +81,9 @@ def _typical_member(summary: Summary) -> Excerpt | None:
     return member_excerpts(summary, [member])[0]
 
 
-def _neighbourhood(summary: Summary) -> Excerpt:
+def _neighbourhood(summary: Description) -> Excerpt:
     """An embedding of the first shape, and embeddings that meet it, of other shapes where there are any."""
-    rank_of = {row: rank for rank, shape in enumerate(summary.shapes) for row in shape.rows}
+    rank_of = {row: rank for rank, shape in enumerate(shapes_of(summary)) for row in shape.rows}
     usages = [row.usage for row in summary.patterns]
     ranks = np.repeat([rank_of[row] for row in summary.patterns], usages)
     sizes = np.repeat([len(row.vertices) for row in summary.patterns], usages)
@@ -105,7 +106,7 @@ def _neighbourhood(summary: Summary) -> Excerpt:
     return Excerpt(_embeddings(summary, np.array(chosen)), None)
 
 
-def _embeddings(summary: Summary, numbers: Int64s) -> list[Embedding]:
+def _embeddings(summary: Description, numbers: Int64s) -> list[Embedding]:
     """Embeddings are numbered row by row."""
     starts = offsets(np.array([row.usage for row in summary.patterns]))
     rows = np.searchsorted(starts, numbers, side="right") - 1

@@ -19,9 +19,9 @@ from graphmdl.errors import InputError
 from graphmdl.insight.exceptions import Exceptions
 from graphmdl.insight.excerpt import excerpt_of, member_excerpts
 from graphmdl.insight.profiles import example_embeddings, profiles_of
-from graphmdl.insight.shapes import Shape
+from graphmdl.insight.shapes import Shape, shapes_of
+from graphmdl.model.description import Description
 from graphmdl.model.graph import Properties
-from graphmdl.model.summary import Summary
 
 FORMAT = 1
 NAMED_EXCEPTIONS, SHOWN_EXCEPTIONS = 200, 40  # Of each kind.
@@ -44,7 +44,7 @@ _LESSER_KEYS = ("desc", "address", "email", "phoneno", "reg")
 _LONGEST_NAME = 80
 
 
-def findings_of(summary: Summary) -> dict[str, Any]:
+def findings_of(summary: Description) -> dict[str, Any]:
     """Plain JSON: the stored findings if the summary has them, and none for a graph without properties."""
     if summary.findings:
         if summary.findings["format"] != FORMAT:
@@ -53,7 +53,7 @@ def findings_of(summary: Summary) -> dict[str, Any]:
     graph = summary.graph
     if not graph.properties:
         return {}
-    key_sets, shapes = Coded.of(list(map(tuple, graph.properties))), summary.shapes[:MOST_PROFILED]
+    key_sets, shapes = Coded.of(list(map(tuple, graph.properties))), shapes_of(summary)[:MOST_PROFILED]
     names = ((graph.ids[vertex], name_of(graph.properties[vertex])) for vertex in _shown_vertices(summary))
     return {
         "format": FORMAT,
@@ -73,7 +73,7 @@ def findings_of_document(stored: Mapping[str, Any]) -> dict[str, Any]:
     return {"format": FORMAT, "filled": filled, "names": {id: str(n) for id, n in stored["names"].items()}}
 
 
-def names_of(summary: Summary, findings: Mapping[str, Any]) -> dict[int, str]:
+def names_of(summary: Description, findings: Mapping[str, Any]) -> dict[int, str]:
     """The names that findings hold, by vertex number."""
     names = findings.get("names")
     return {v: names[id] for v, id in enumerate(summary.graph.ids) if id in names} if names else {}
@@ -111,14 +111,14 @@ def _filled(shape: Shape, key_sets: Coded[tuple[str, ...]]) -> list[dict[str, fl
     return filled
 
 
-def _shown_vertices(summary: Summary) -> list[int]:
+def _shown_vertices(summary: Description) -> list[int]:
     graph, exceptions = summary.graph, Exceptions(summary)
     edges = exceptions.ranked("edges")[:NAMED_EXCEPTIONS]
     ends = graph.sources[edges], graph.targets[edges], exceptions.ranked("vertices")[:NAMED_EXCEPTIONS]
     shown = {*np.concatenate(ends).tolist(), *excerpt_of(summary).vertices}
     for excerpt in member_excerpts(summary, exceptions.ranked("members")[:SHOWN_EXCEPTIONS]):
         shown.update(excerpt.vertices if len(excerpt.vertices) <= MOST_SHOWN_VERTICES else ())
-    for shape in summary.shapes[:MOST_PROFILED]:
+    for shape in shapes_of(summary)[:MOST_PROFILED]:
         shown.update(v for profile in profiles_of(shape) for v in profile.examples)
         shown.update(*example_embeddings(shape))
     return sorted(shown)

@@ -1,11 +1,11 @@
 """What a summary says, in a few plain sentences."""
 
-from graphmdl.insight.shapes import shapes_holding
+from graphmdl.insight.shapes import shapes_holding, shapes_of
 from graphmdl.insight.wording import counted, percent
-from graphmdl.model.summary import Summary
+from graphmdl.model.description import Description
 
 
-def size_in_words(summary: Summary) -> str:
+def size_in_words(summary: Description) -> str:
     graph = summary.graph
     member, vertex, vertices, edge = (
         "graph",
@@ -13,14 +13,14 @@ def size_in_words(summary: Summary) -> str:
         "vertices",
         "directed edge" if graph.directed else "edge",
     )
-    if summary.shapes[0].outline.molecular:
+    if shapes_of(summary)[0].outline.molecular:
         member, vertex, vertices, edge = "molecule", "atom", "atoms", "bond"
     members = f"{counted(graph.member_count, member)} with " if graph.is_collection else ""
     return f"{members}{counted(graph.vertex_count, vertex, vertices)} and {counted(graph.edge_count, edge)}"
 
 
-def shapes_in_words(summary: Summary) -> str:
-    shapes = summary.shapes
+def shapes_in_words(summary: Description) -> str:
+    shapes = shapes_of(summary)
     leading = shapes_holding(shapes)
     if not leading:
         return "It has no edges, so its shapes are single vertices."
@@ -31,7 +31,7 @@ def shapes_in_words(summary: Summary) -> str:
     return f"{leading:,} of its {counted(len(shapes), 'shape')} {verb} {percent(share)} of the edges."
 
 
-def ratio_in_words(summary: Summary) -> str:
+def ratio_in_words(summary: Description) -> str:
     if all(row.pattern.is_singleton for row in summary.patterns):
         return "No pattern was found that describes it in fewer bits than listing each edge and label."
     return (

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphmdl.insight.shapes import shapes_of
 from graphmdl.insight.wording import PROPERTIES, name_of_labels
-from graphmdl.model.summary import Summary
+from graphmdl.model.description import Description
 
 _FIRST_SHAPES, _MOST_SHAPES = 7, 11
 
@@ -24,12 +25,12 @@ class Overview(NamedTuple):
     links: list[Link]  # The strongest first.
 
 
-def overview_of(summary: Summary) -> Overview:
-    graph, count = summary.graph, len(summary.shapes)
+def overview_of(summary: Description) -> Overview:
+    graph, count = summary.graph, len(shapes_of(summary))
     keys = np.concatenate(
         [
             row.images[summary.is_port[row.images]].astype(np.int64) * count + rank
-            for rank, shape in enumerate(summary.shapes)
+            for rank, shape in enumerate(shapes_of(summary))
             for row in shape.rows
         ]
     )

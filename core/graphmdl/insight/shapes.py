@@ -9,21 +9,22 @@ from typing import Any
 import numpy as np
 
 from graphmdl.arrays import Int32s
+from graphmdl.display import Drawable
 from graphmdl.insight.chemistry import is_molecular
 from graphmdl.insight.folding import fold
 from graphmdl.insight.outline import Outline
 from graphmdl.insight.wording import ANY, Repeat, listed, name_of_labels, name_of_mixture, repeated
 from graphmdl.model.alphabet import Edge
+from graphmdl.model.description import Description, Row, once_per_description
 from graphmdl.model.graph import Graph, Labels
 from graphmdl.model.pattern import Pattern
-from graphmdl.model.summary import Row, Summary
 
 MOST_EDGES = 0.8  # The share of edges that headlines speak of.
 _USUAL = 0.8  # Labels that are found this often at a vertex with none give it its name.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Shape:
+class Shape(Drawable):
     pattern: Pattern  # The core.
     rows: tuple[Row, ...]  # Those that cover the most edges come first.
     folds: tuple[tuple[int, ...], ...]  # For each row, the shape's vertex that each of its own folds onto.
@@ -149,16 +150,12 @@ class Shape:
             "repeats": self.repeats,
         }
 
-    def _repr_svg_(self) -> str:
-        from graphmdl.drawing.patterns import shape_svg
-
-        return shape_svg(self)
-
     def __repr__(self) -> str:
         return f"<Shape {self.key}, {self.share:.1%} of edges: {self.description}>"
 
 
-def shapes_of(summary: Summary) -> tuple[Shape, ...]:
+@once_per_description
+def shapes_of(summary: Description) -> tuple[Shape, ...]:
     """Those that cover the most edges come first."""
     families: dict[Pattern, dict[Row, tuple[int, ...]]] = {}
     for row in summary.patterns:

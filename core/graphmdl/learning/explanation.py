@@ -9,7 +9,7 @@ from graphmdl.learning.classifier import Classifier, ClassTable
 from graphmdl.learning.codes import Covered, port_count_bits
 from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 
 
 class Embedding(NamedTuple):

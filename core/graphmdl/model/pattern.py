@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from graphmdl.display import Drawable
 from graphmdl.errors import InputError
 from graphmdl.model.alphabet import Alphabet, Edge
+from graphmdl.model.attributes import to_networkx
+from graphmdl.model.builder import GraphBuilder
 from graphmdl.model.canonical import UNCONSTRAINED, Form
 from graphmdl.model.graph import Labels
 from graphmdl.model.items import MOST_VERTICES
@@ -21,7 +24,7 @@ _forms = threading.local()
 
 
 @dataclass(frozen=True, order=True)
-class Pattern:
+class Pattern(Drawable):
     """Make one with `Pattern.of`. Two patterns are equal exactly when they are isomorphic."""
 
     vertices: tuple[Labels, ...]
@@ -86,20 +89,12 @@ class Pattern:
 
     def to_networkx(self) -> "networkx.MultiGraph":
         """Vertex `n` is the node `"n"`, with the attributes that `Summary.decode` gives."""
-        from graphmdl.formats.networkx_graphs import to_networkx
-        from graphmdl.model.builder import GraphBuilder
-
         builder = GraphBuilder()
         for vertex, labels in enumerate(self.vertices):
             builder.add_vertex(str(vertex), labels)
         for edge in self.edges:
             builder.add_edge(*edge)
         return to_networkx(builder.build(self.directed))
-
-    def _repr_svg_(self) -> str:
-        from graphmdl.drawing.patterns import pattern_svg
-
-        return pattern_svg(self)
 
 
 def _form(directed: bool) -> Form:

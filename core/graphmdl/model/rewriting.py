@@ -1,13 +1,13 @@
 """The rewritten graph: one vertex for each embedding and one for each port vertex."""
 
 from graphmdl.model.builder import GraphBuilder
+from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
-from graphmdl.model.summary import Summary
 
 PORT_LABEL = "port"
 
 
-def rewritten_graph(summary: Summary) -> Graph:
+def rewritten_graph(summary: Description) -> Graph:
     """Embedding 0 of pattern `k` has the id `k:0` and the label `k`; port vertex `v` has the id `port:v`.
 
     An edge leads from an embedding to each port vertex it holds, labelled with the pattern's vertex.

@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,7 +20,9 @@ from graphmdl.model.graph import Graph, Labels, Properties
 from graphmdl.model.values import TypedText, storable
 
 if TYPE_CHECKING:
-    from graphmdl.model.summary import Summary
+    from graphmdl.model.description import Description
+
+Result = TypeVar("Result", bound="Description")
 
 OWN_PREFIX = "_mdl_"  # Of the properties that GraphMDL adds to loaded nodes. No view sees them.
 
@@ -125,7 +127,7 @@ class View:
             return PropertyTest(key, TypedText.of(*temporal.groups()))
         return PropertyTest(key, json.loads(text) if _JSON_SCALAR.fullmatch(text) else text)
 
-    def noted_in(self, summary: "Summary") -> "Summary":
+    def noted_in(self, summary: Result) -> Result:
         """The summary, remembering that its graph was seen through this view."""
         return replace(summary, run={**summary.run, "view": asdict(self)})
 

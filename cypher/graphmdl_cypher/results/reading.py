@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 
 import orjson
 
-from graphmdl.formats.summary_file import summary_of_document
-from graphmdl.model.summary import Summary
 from graphmdl.model.view import View
+from graphmdl.summary import Summary, summary_of_document
 from graphmdl_cypher.database import BATCH, Database, NotFoundError, Transaction
 from graphmdl_cypher.graphs.catalog import get_graph
 from graphmdl_cypher.graphs.naming import Naming

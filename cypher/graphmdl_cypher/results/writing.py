@@ -13,9 +13,10 @@ import orjson
 from numpy.typing import NDArray
 
 from graphmdl.arrays import spans
-from graphmdl.formats.summary_file import summary_document
-from graphmdl.model.summary import Row, Summary
+from graphmdl.model.description import Row
 from graphmdl.options import Progress
+from graphmdl.summary import Summary
+from graphmdl.summary_file import summary_document
 from graphmdl_cypher import runs
 from graphmdl_cypher.database import BATCH, Transaction, lock
 from graphmdl_cypher.drafts import Draft, SupersededError

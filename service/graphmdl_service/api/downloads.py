@@ -12,7 +12,7 @@ from graphmdl.formats.writing import patterns_graph, write_graph
 from graphmdl.insight.code_table import code_table_csv
 from graphmdl.model.graph import Graph
 from graphmdl.model.rewriting import rewritten_graph
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 from graphmdl_service.api import remembered
 from graphmdl_service.api.parameters import Since, Table, TheClient
 

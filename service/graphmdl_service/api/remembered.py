@@ -7,7 +7,7 @@ from threading import Condition
 
 from cachetools import TTLCache, cached
 
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 from graphmdl_service.client import Client
 from graphmdl_service.report import render_report
 from graphmdl_service.report.stored import report_diff, stored_queries

@@ -9,7 +9,19 @@ import sys
 import typer
 
 from graphmdl.errors import GraphMDLError, InputError
-from graphmdl_service.cli import candidates, classify, database, mining, reading, results, schedule, stack
+from graphmdl_service.cli import (
+    candidates,
+    classify,
+    database,
+    diff,
+    exceptions,
+    exporting,
+    mining,
+    reading,
+    results,
+    schedule,
+    stack,
+)
 from graphmdl_service.cli.terminal import tell
 
 app = typer.Typer(
@@ -25,10 +37,10 @@ app.command()(classify.classify)
 app.command()(reading.info)
 app.command()(results.show)
 app.command()(results.report)
-app.command()(results.exceptions)
-app.command()(results.diff)
-app.command()(results.decode)
-app.command()(results.export)
+app.command()(exceptions.exceptions)
+app.command()(diff.diff)
+app.command()(exporting.decode)
+app.command()(exporting.export)
 app.command()(stack.up)
 app.command()(stack.down)
 app.command()(stack.status)

@@ -12,7 +12,8 @@ from graphmdl_service.cli.candidates import MaxCandidates, tell_of_candidates
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.progress import showing_progress
 from graphmdl_service.cli.reading import read_files, reading_options, view_options
-from graphmdl_service.cli.results import Source, print_summary, write_report
+from graphmdl_service.cli.results import print_summary
+from graphmdl_service.cli.sources import Source, write_report
 from graphmdl_service.cli.targets import check_targets
 from graphmdl_service.cli.terminal import tell
 
@@ -121,8 +122,8 @@ def mine(
     elif resume or starts > 1 or link or not wait:
         raise InputError("--resume, --starts, --link and --no-wait go with --graph")
     else:
-        from graphmdl.formats.summary_file import read_summary
         from graphmdl.mining import mine_graph
+        from graphmdl.summary import read_summary
         from graphmdl_service.cli.remote import read_database
 
         earlier = read_summary(previous) if previous else None

@@ -1,21 +1,16 @@
 """Results as text for the terminal. This runs after every `mine`, so it imports nothing heavy."""
 
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from operator import itemgetter
-from typing import Any
 
 from graphmdl.insight.code_table import code_table
-from graphmdl.insight.diff import diff_in_words, nouns_of
-from graphmdl.insight.exceptions import Outlier
 from graphmdl.insight.headline import ratio_in_words, shapes_in_words, size_in_words
 from graphmdl.insight.shapes import Shape, shapes_holding
 from graphmdl.insight.wording import counted, percent, times
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 from graphmdl_service.cli.terminal import plain, print_table
 
 _FEWEST_SHAPES, _MOST_SHAPES, _MOST_LINES = 5, 10, 12
-_FROM_TO = "{old:,} -> {new:,}"
 
 
 def print_shapes(summary: Summary, top: int | None) -> None:
@@ -44,34 +39,6 @@ def print_code_table(summary: Summary, top: int | None) -> None:
         for record in code_table(summary)[:top]
     )
     print_table([name.replace("_", " ") for name in columns], map(itemgetter(*columns), records))
-
-
-def print_exceptions(worst: Mapping[str, Sequence[Outlier]]) -> None:
-    for kind, outliers in worst.items():
-        print(f"The {kind} that the table explains worst:\n")
-        for each in outliers:
-            bits = f"{each.bits:.0f} bits{' per edge' * (kind != 'edges')}, usually {each.usual_bits:.0f}"
-            ids = f"  (id{'s' * (len(each.ids) > 1)} {', '.join(each.ids)})" * ('"' in each.subject)
-            print(f"  {plain(each.subject)}{plain(ids)}\n      {bits}. {plain(each.reason)}")
-        print()
-    if not worst:
-        print("Nothing stands out: no part of the graph takes more bits than is usual in it.")
-
-
-def print_diff(changes: Mapping[str, Any], top: int) -> None:
-    """Of each kind of change, the first few."""
-    print(*diff_in_words(changes), sep="\n")
-    for noun in nouns_of(changes):
-        for change, group in groupby(changes[f"{noun}s"], itemgetter("change")):
-            records = list(group)
-            print(f"\n{noun.capitalize()}s that {change}:")
-            for record in records[:top]:
-                edges, usage = record["edges"], record["usage"]
-                added = f" ({edges['added']:,} new to the graph)" if edges["added"] else ""
-                counts = f"edges {_FROM_TO.format(**edges)}{added}, uses {_FROM_TO.format(**usage)}"
-                print(f"  {record['key']}  {counts}\n      {plain(record['description'])}")
-            if len(records) > top:
-                print(f"  and {len(records) - top:,} more")
 
 
 def _print_outlines(shapes: Sequence[Shape], is_whole: bool) -> None:

@@ -12,8 +12,8 @@ from graphmdl_service.cli.terminal import tell
 
 if TYPE_CHECKING:
     from graphmdl.model.graph import Graph
-    from graphmdl.model.summary import Summary
     from graphmdl.model.view import View
+    from graphmdl.summary import Summary
 
 _PATIENCE_SECONDS = 45  # Enough for a restart of Neo4j, Redis or a worker.
 

@@ -14,8 +14,9 @@ from graphmdl.insight.profiles import Profile, example_embeddings, profiles_of
 from graphmdl.insight.shapes import Shape
 from graphmdl.insight.wording import name_of_id
 from graphmdl.model.alphabet import Edge
+from graphmdl.model.description import Row
 from graphmdl.model.graph import Labels
-from graphmdl.model.summary import Row, Summary
+from graphmdl.summary import Summary
 from graphmdl_cypher.matching import Scope, pattern_query, shape_query
 
 _DRAWN_PATTERNS, _DETAILED_SHAPES = 8, 50  # So many patterns are drawn, of each of the first so many shapes.

@@ -18,7 +18,7 @@ from graphmdl.insight.exceptions import KINDS, Exceptions
 from graphmdl.insight.excerpt import Excerpt, excerpt_of, member_excerpts
 from graphmdl.insight.findings import MOST_PROFILED, MOST_SHOWN_VERTICES, SHOWN_EXCEPTIONS
 from graphmdl.insight.shapes import shapes_holding
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 from graphmdl_service.report.cards import Cards, search_words
 
 _CARDS_AND_TABLE_BYTES = 4_400_000

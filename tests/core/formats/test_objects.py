@@ -10,11 +10,11 @@ from py2neo import Node, Relationship, Subgraph
 
 from core.formats.samples import INPUTS, edges, everything, labels, properties, structure
 from graphmdl.errors import InputError
-from graphmdl.formats.networkx_graphs import to_networkx
 from graphmdl.formats.py2neo_objects import patterns_to_py2neo, rewritten_to_py2neo, to_py2neo
 from graphmdl.formats.reading import read
+from graphmdl.model.attributes import to_networkx
 from graphmdl.model.cover import singleton_cover
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 
 
 def test_a_digraph_keeps_its_direction_and_is_left_untouched():

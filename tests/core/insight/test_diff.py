@@ -1,7 +1,7 @@
 import json
 
 from graphmdl.insight.diff import diff, diff_in_words
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 from summaries import acids, films
 
 TICKETS = [["Ticket"], ["Seat"]], [(0, 1, "FOR")], [[f"t{n}", f"seat{n}"] for n in range(5)]

@@ -7,7 +7,7 @@ import graphmdl
 from graphmdl.insight.costs import costs_of
 from graphmdl.insight.documents import worst_of
 from graphmdl.insight.exceptions import Exceptions
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 from summaries import acids, films, hostile, named_films
 
 

@@ -15,7 +15,7 @@ from graphmdl.insight.shapes import shapes_holding
 from graphmdl.insight.smiles import smiles_of
 from graphmdl.insight.wording import name_of_labels, name_of_mixture, percent
 from graphmdl.model.pattern import Pattern
-from graphmdl.model.summary import Summary
+from graphmdl.summary import Summary
 from summaries import acids, films, hostile, named_films
 
 

@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import graphmdl
 from databases import chains, content
-from graphmdl.formats.summary_file import read_summary
+from graphmdl.summary import read_summary
 from graphmdl_service import Client
 from graphmdl_service.api.downloads import Download
 from graphmdl_workers.settings import Settings

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
-from graphmdl.formats.attributes import CLASSES, edge_attributes, vertex_attributes
 from graphmdl.formats.writers.refusing import refuse
+from graphmdl.model.attributes import CLASSES, edge_attributes, vertex_attributes
 from graphmdl.model.graph import Graph
 
 _TYPES = {bool: "boolean", int: "long", float: "double"}

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from graphmdl.jit.warming import compile_modules
 from graphmdl.model.cover import Block, length_of, singleton_cover
+from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
-from graphmdl.model.summary import Summary
 from graphmdl.options import (
     MiningOptions,
     Progress,
@@ -33,7 +33,9 @@ def warm_up() -> None:
     compile_modules([working_cover, offers, merging], recovering)
 
 
-def grow(graph: Graph, options: MiningOptions, watch: Watch, previous: Summary | None = None) -> list[Block]:
+def grow(
+    graph: Graph, options: MiningOptions, watch: Watch, previous: Description | None = None
+) -> list[Block]:
     """The shortest cover found. Only `--improve-for` and a stop make it depend on a clock or on `jobs`."""
     search = _Search(graph, options, watch)
     resumed = previous and resumed_cover(graph, previous, search.most_vertices)

@@ -10,8 +10,8 @@ from graphmdl.arrays import Flags, Int64s, offsets
 from graphmdl.errors import InputError
 from graphmdl.model.alphabet import Alphabet
 from graphmdl.model.cover import Block, edge_singletons, graph_keys, spelled_keys, vertex_singletons
+from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
-from graphmdl.model.summary import Summary
 
 
 class Resumed(NamedTuple):
@@ -21,7 +21,7 @@ class Resumed(NamedTuple):
     broken_edges: int  # Of the earlier embeddings that no longer hold.
 
 
-def resumed_cover(graph: Graph, previous: Summary, most_vertices: int) -> Resumed:
+def resumed_cover(graph: Graph, previous: Description, most_vertices: int) -> Resumed:
     if previous.graph.directed != graph.directed:
         raise InputError("the earlier summary and the graph are not both directed or both undirected")
     blocks = list(_translated(graph, previous, most_vertices))
@@ -52,7 +52,7 @@ def resumed_cover(graph: Graph, previous: Summary, most_vertices: int) -> Resume
     return Resumed(kept, loose, kept_edges, previous.graph.edge_count - kept_edges)
 
 
-def _translated(graph: Graph, previous: Summary, most_vertices: int) -> Iterator[Block]:
+def _translated(graph: Graph, previous: Description, most_vertices: int) -> Iterator[Block]:
     """The earlier embeddings whose vertices and labels the graph has, in its numbers."""
     if previous.graph.ids == graph.ids:
         renumber = np.arange(graph.vertex_count, dtype=np.int32)

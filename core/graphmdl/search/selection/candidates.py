@@ -13,10 +13,10 @@ from graphmdl.formats.reading import read
 from graphmdl.matching.catalogue import Catalogue, Drafts, first_disconnected
 from graphmdl.model.alphabet import Alphabet
 from graphmdl.model.cover import labelled_vertices
+from graphmdl.model.description import Row
 from graphmdl.model.graph import Graph, Labels
 from graphmdl.model.items import FIRST_SHIFT, MOST_VERTICES, SECOND_SHIFT
 from graphmdl.model.pattern import Pattern
-from graphmdl.model.summary import Row
 
 SKIPPED = -1
 _MOST_NAMED = 8  # Vertices, in a message.

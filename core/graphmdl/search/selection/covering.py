@@ -10,9 +10,9 @@ from graphmdl.matching.halting import Phase
 from graphmdl.matching.listing import Lister
 from graphmdl.matching.site import Site
 from graphmdl.model.alphabet import Alphabet
+from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern
-from graphmdl.model.summary import Summary
 from graphmdl.options import Watch
 from graphmdl.search.selection.candidates import Candidates
 from graphmdl.search.selection.driver import warm_up
@@ -21,7 +21,7 @@ from graphmdl.search.selection.table import Table
 _STAGE = 512  # Patterns.
 
 
-def table_order(summary: Summary) -> list[Pattern]:
+def table_order(summary: Description) -> list[Pattern]:
     """A summary's patterns, without singletons, in the order in which they cover.
 
     That is the selection's own order. Grown patterns have no support: they go by size, and then by usage.

@@ -13,7 +13,7 @@ from graphmdl.matching.listing import Found, Lister
 from graphmdl.matching.site import Site
 from graphmdl.matching.support import Tally
 from graphmdl.matching.walker import Walker
-from graphmdl.model.summary import sorted_lines
+from graphmdl.model.description import sorted_lines
 from graphmdl.options import Progress, Watch
 from graphmdl.search.selection.candidates import Candidates
 

@@ -1,7 +1,5 @@
 """The summary file: JSON that holds a whole result, and so the whole graph."""
 
-import gzip
-import os
 import sys
 from dataclasses import replace
 from itertools import chain
@@ -13,11 +11,13 @@ import numpy as np
 import orjson
 
 from graphmdl.errors import InputError, LossyCoverError
-from graphmdl.formats.files import Reading, without_gz
+from graphmdl.formats.files import Reading
 from graphmdl.formats.options import ReadOptions
+from graphmdl.formats.saving import write_whole
 from graphmdl.insight.findings import findings_of, findings_of_document
+from graphmdl.insight.shapes import shapes_of
+from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
-from graphmdl.model.summary import Summary
 from graphmdl.model.view import View
 
 FORMAT = 1
@@ -31,7 +31,7 @@ class _MemberByPrefix(dict[str, str]):
         return id.partition(":")[0]
 
 
-def summary_document(summary: Summary) -> dict[str, Any]:
+def summary_document(summary: Description) -> dict[str, Any]:
     graph = summary.graph
     ids = np.array(graph.ids, object)
     return {
@@ -40,7 +40,7 @@ def summary_document(summary: Summary) -> dict[str, Any]:
         "ratio": summary.ratio,
         "bits": summary.bits._asdict(),
         "run": summary.run,
-        "shapes": [shape.as_json() for shape in summary.shapes],
+        "shapes": [shape.as_json() for shape in shapes_of(summary)],
         "patterns": [
             {
                 "key": row.key,
@@ -59,7 +59,7 @@ def summary_document(summary: Summary) -> dict[str, Any]:
     }
 
 
-def write_summary(summary: Summary, path: str | PathLike[str]) -> None:
+def write_summary(summary: Description, path: str | PathLike[str]) -> None:
     document = summary_document(summary)
     try:
         content = orjson.dumps(document, option=orjson.OPT_APPEND_NEWLINE)
@@ -68,33 +68,10 @@ def write_summary(summary: Summary, path: str | PathLike[str]) -> None:
     write_whole(Path(path), content)
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file, gzipped if its name ends in `.gz`. A failure leaves the earlier one as it was."""
-    try:
-        _replace(path, content if without_gz(path) == path else gzip.compress(content, 6, mtime=0))
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError) as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-
-
-def _replace(path: Path, content: bytes) -> None:
-    if path.exists() and not path.is_file():  # Such as /dev/stdout.
-        path.write_bytes(content)
-        return
-    path = path.resolve()
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_bytes(content)
-        if path.exists():
-            partial.chmod(path.stat().st_mode)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def read_summary(path: str | PathLike[str]) -> Summary:
+def read_description(path: str | PathLike[str]) -> Description:
     text = Reading(ReadOptions(max_bytes=sys.maxsize)).open(Path(path)).text()
     try:
-        return summary_of_document(orjson.loads(text))
+        return description_of_document(orjson.loads(text))
     except (InputError, LossyCoverError) as error:
         raise InputError(f"{path}: {error}") from error
     except orjson.JSONDecodeError as error:
@@ -105,7 +82,7 @@ def read_summary(path: str | PathLike[str]) -> Summary:
         raise InputError(f"{path}: not a summary file: {error}") from error
 
 
-def summary_of_document(document: dict[str, Any]) -> Summary:
+def description_of_document(document: dict[str, Any]) -> Description:
     if document["format"] != FORMAT:
         raise InputError(
             f"it has format {document['format']!r} and this release reads {FORMAT}: upgrade graphmdl"
@@ -118,7 +95,9 @@ def summary_of_document(document: dict[str, Any]) -> Summary:
     elif members:
         member_of = {id: member for member, ids in members.items() for id in ids}
     directed = bool(document["directed"])
-    summary = Summary.of_embeddings(directed, table, member_of, document.get("classes"), document.get("run"))
+    summary = Description.of_embeddings(
+        directed, table, member_of, document.get("classes"), document.get("run")
+    )
     graph = summary.graph
     if {*map(type, chain(graph.ids, graph.label_names, graph.edge_labels.values))} - {str}:
         raise TypeError("its ids and labels must be strings")

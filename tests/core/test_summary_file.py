@@ -5,7 +5,7 @@ import networkx
 import pytest
 
 import graphmdl
-from graphmdl.formats.summary_file import summary_document
+from graphmdl.summary_file import summary_document
 from summaries import films
 
 

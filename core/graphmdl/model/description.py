@@ -1,26 +1,24 @@
-"""The result of a run: a code table, and the cover that rewrites the graph with it."""
+"""A graph's description: a code table, and the cover that rewrites the graph with it."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import chain
-from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from graphmdl.arrays import Coded, Flags, Int32s, T, offsets, spans
+from graphmdl.display import Drawable
 from graphmdl.errors import InputError, LossyCoverError
 from graphmdl.model.alphabet import Alphabet, Edge
 from graphmdl.model.cover import Block, length_of, singleton_cover, uses_of_vertices, verify
 from graphmdl.model.graph import Graph, Labels
 from graphmdl.model.pattern import Pattern
 
-if TYPE_CHECKING:
-    import networkx
-
-    from graphmdl.insight.shapes import Shape
+Derived = TypeVar("Derived")
 
 
 class Bits(NamedTuple):
@@ -37,7 +35,7 @@ class Port(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Row:
+class Row(Drawable):
     """One row of the code table: a pattern, its codes, and its embeddings in the cover."""
 
     pattern: Pattern
@@ -67,17 +65,14 @@ class Row:
         """Each as the user's ids, in the order of the pattern's vertices."""
         return [[self.ids[vertex] for vertex in image] for image in self.images.tolist()]
 
-    def _repr_svg_(self) -> str:
-        from graphmdl.drawing.patterns import row_svg
-
-        return row_svg(self)
-
     def __repr__(self) -> str:
         return f"<{self.key}: {len(self.vertices)} vertices, {len(self.edges)} edges, usage {self.usage:,}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Summary:
+class Description:
+    """The record of a result. Users hold it as a `Summary`, which adds the ways to read and save it."""
+
     graph: Graph
     patterns: tuple[Row, ...]  # Singletons included; those that cover the most edges come first.
     bits: Bits
@@ -88,7 +83,7 @@ class Summary:
     @classmethod
     def of_cover(
         cls, graph: Graph, cover: Iterable[tuple[Pattern, Int32s]], run: Mapping[str, Any] | None = None
-    ) -> "Summary":
+    ) -> Self:
         """Measure a cover, after proving that it rebuilds the graph."""
         parts: dict[Pattern, list[Int32s]] = {}
         for pattern, images in cover:
@@ -114,9 +109,7 @@ class Summary:
         return cls(graph, tuple(rows), bits, is_port, run or {})
 
     @classmethod
-    def of_blocks(
-        cls, graph: Graph, cover: Iterable[Block], run: Mapping[str, Any] | None = None
-    ) -> "Summary":
+    def of_blocks(cls, graph: Graph, cover: Iterable[Block], run: Mapping[str, Any] | None = None) -> Self:
         alphabet = Alphabet.of_graph(graph)
         described = ((*alphabet.decode(images.shape[1], items), images) for items, images in cover)
         return cls.of_cover(graph, _canonical(described, graph.directed), run)
@@ -129,7 +122,7 @@ class Summary:
         member_of: Mapping[str, str] | None = None,
         classes: Mapping[str, str] | None = None,
         run: Mapping[str, Any] | None = None,
-    ) -> "Summary":
+    ) -> Self:
         """From a stored result alone: each pattern's vertices, edges and embeddings as ids."""
         table = list(table)
         if any({*map(len, embeddings)} - {len(vertices)} for vertices, _, embeddings in table):
@@ -154,44 +147,27 @@ class Summary:
     def by_key(self) -> Mapping[str, Row]:
         return {row.key: row for row in self.patterns}
 
-    @cached_property
-    def shapes(self) -> "tuple[Shape, ...]":
-        """The patterns, folded into families. Those that cover the most edges come first."""
-        from graphmdl.insight.shapes import shapes_of
-
-        return shapes_of(self)
-
     def decoded_graph(self) -> Graph:
         """The graph, rebuilt from the cover."""
         graph = self.graph
         cover = [(row.pattern, row.images) for row in self.patterns]
         return _decoded(graph.directed, graph.ids, cover, graph.members, graph.classes)
 
-    def decode(self) -> "networkx.MultiGraph":
-        """The graph, rebuilt from the cover, for NetworkX."""
-        from graphmdl.formats.networkx_graphs import to_networkx
-
-        return to_networkx(self.decoded_graph())
-
-    def rewritten(self) -> "networkx.MultiGraph":
-        """The rewritten graph, for NetworkX: embeddings, joined at port vertices."""
-        from graphmdl.formats.networkx_graphs import to_networkx
-        from graphmdl.model.rewriting import rewritten_graph
-
-        return to_networkx(rewritten_graph(self))
-
-    def save(self, path: str | PathLike[str]) -> None:
-        from graphmdl.formats.summary_file import write_summary
-
-        write_summary(self, path)
-
-    def _repr_html_(self) -> str:
-        from graphmdl.drawing.notebook import summary_html
-
-        return summary_html(self)
-
     def __repr__(self) -> str:
-        return f"<Summary: {len(self.patterns):,} patterns, ratio {self.ratio:.1%}>"
+        return f"<{type(self).__name__}: {len(self.patterns):,} patterns, ratio {self.ratio:.1%}>"
+
+
+def once_per_description(derive: Callable[[Description], Derived]) -> Callable[[Description], Derived]:
+    """Keep what a function derives from a description for as long as that description lives."""
+    derived: WeakKeyDictionary[Description, Derived] = WeakKeyDictionary()
+
+    @wraps(derive)
+    def remembering(description: Description) -> Derived:
+        if description not in derived:
+            derived[description] = derive(description)
+        return derived[description]
+
+    return remembering
 
 
 def _canonical(

@@ -1,0 +1,57 @@
+"""The user's handle on a result."""
+
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Self
+
+from graphmdl.drawing.notebook import summary_html
+from graphmdl.insight.shapes import Shape, shapes_of
+from graphmdl.model.attributes import to_networkx
+from graphmdl.model.description import Description
+from graphmdl.model.pattern import Pattern as Pattern  # Users get it from here, so that it can be drawn.
+from graphmdl.model.rewriting import rewritten_graph
+from graphmdl.summary_file import description_of_document, read_description, write_summary
+
+if TYPE_CHECKING:
+    import networkx
+
+
+class Summary(Description):
+    """What `mine` returns: a code table and a cover, with the ways to read and save them.
+
+    `patterns` holds the rows of the code table, `bits` the description length, and `ratio` that length as a
+    fraction of the length of a plain list of edges and labels.
+    """
+
+    @classmethod
+    def of_description(cls, found: Description) -> Self:
+        return cls(found.graph, found.patterns, found.bits, found.is_port, found.run, found.findings)
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        """The patterns, folded into families. Those that cover the most edges come first."""
+        return shapes_of(self)
+
+    def decode(self) -> "networkx.MultiGraph":
+        """The graph, rebuilt from the cover, for NetworkX."""
+        return to_networkx(self.decoded_graph())
+
+    def rewritten(self) -> "networkx.MultiGraph":
+        """The rewritten graph, for NetworkX: embeddings, joined at port vertices."""
+        return to_networkx(rewritten_graph(self))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the summary file, gzipped if the name ends in `.gz`."""
+        write_summary(self, path)
+
+    def _repr_html_(self) -> str:
+        return summary_html(self)
+
+
+def read_summary(path: str | PathLike[str]) -> Summary:
+    """Open a summary file, and verify that its cover gives the bits that it states."""
+    return Summary.of_description(read_description(path))
+
+
+def summary_of_document(document: dict[str, Any]) -> Summary:
+    """The summary that the JSON of a summary file holds."""
+    return Summary.of_description(description_of_document(document))
