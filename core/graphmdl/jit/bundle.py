@@ -5,7 +5,7 @@ field in every call. Kernels may assign to a bundle's numbers; only Python may r
 """
 
 import inspect
-from typing import Annotated, Any, ClassVar, get_args, get_origin
+from typing import Annotated, Any, ClassVar, NoReturn, get_args, get_origin
 
 import numba
 import numpy as np
@@ -40,6 +40,10 @@ class Bundle:
             if isinstance(kind, types.Array):
                 vars(bundle)[name] = np.zeros(0, numba.np.numpy_support.as_dtype(kind.dtype))
         return bundle
+
+    def __reduce_ex__(self, protocol: Any) -> NoReturn:
+        """Refuse `copy`, `deepcopy` and `pickle`: kernels would go on using the original's arrays."""
+        raise TypeError(f"a {type(self).__name__} holds addresses, so it cannot be copied")
 
     def allocate(self, length: int, *names: str) -> None:
         """Replace these arrays with zeros. Pages that are never written take no memory."""
@@ -78,6 +82,9 @@ class _Field:
 
 
 def kernel_type(hint: Any) -> Any:
+    """Numba's type for the annotation of a field or a parameter."""
+    if hasattr(get_origin(hint), "__value__"):  # From NumPy 2.5 on, `NDArray` is a `type` statement.
+        hint = get_origin(hint).__value__[get_args(hint)]
     if get_origin(hint) is Annotated:
         return numba.from_dtype(get_args(hint)[1])[::1]
     if get_origin(hint) is np.ndarray:
