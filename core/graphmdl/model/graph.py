@@ -17,6 +17,16 @@ Labels = tuple[str, ...]
 Properties = Mapping[str, Any]
 
 
+@dataclass(frozen=True)
+class Vocabulary:
+    """What the short names of a graph that was read from RDF stand for."""
+
+    iris: Mapping[str, str]  # Of each vertex label, edge label and property key. A blank node has none.
+    # For each property key, the datatype IRIs and the language tags (as `@en`) of its literals, sorted.
+    literal_kinds: Mapping[str, tuple[str, ...]]
+    type_predicate: str  # The IRI of the predicate that gave the vertex labels, or "" if none did.
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """A graph or a collection of graphs. Make one with `Graph.build` or `GraphBuilder`.
@@ -36,6 +46,7 @@ class Graph:
     properties: Sequence[Properties] | None = None
     edge_properties: Sequence[Properties] | None = None
     notes: tuple[str, ...] = ()  # What the user should know about how it was read.
+    vocabulary: Vocabulary | None = None  # Only of a graph that was read from RDF.
 
     @classmethod
     def build(
@@ -52,6 +63,7 @@ class Graph:
         properties: Sequence[Properties] | None = None,
         edge_properties: Sequence[Properties] | None = None,
         notes: Iterable[str] = (),
+        vocabulary: Vocabulary | None = None,
     ) -> "Graph":
         """Put columns given in any order into the fixed one. Ids must be distinct."""
         order = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)
@@ -80,6 +92,7 @@ class Graph:
             properties=None if properties is None else _taken(properties, order),
             edge_properties=None if edge_properties is None else _taken(edge_properties, edge_order),
             notes=tuple(notes),
+            vocabulary=vocabulary,
         )
 
     @property
@@ -151,6 +164,7 @@ class Graph:
             properties=None if self.properties is None else _taken(self.properties, vertices),
             edge_properties=None if self.edge_properties is None else _taken(self.edge_properties, edges),
             notes=self.notes,
+            vocabulary=self.vocabulary,
         )
 
     def __repr__(self) -> str:

@@ -134,3 +134,11 @@ def test_errors_name_the_line_and_cause(name, text, message, read_text):
 def test_bad_lines_of_n_triples_can_be_skipped(read_text):
     graph = read_text("a.nt", "<a> <b> .\n" + N_TRIPLES, skip_invalid=True)
     assert graph.edge_count == 1 and "a.nt, line 1: bad RDF" in graph.notes[1]
+
+
+def test_the_vocabulary_keeps_what_short_names_leave_out(read_text):
+    graph = read_text("a.ttl", PREFIX + ':a a :Lake ; :feeds :b ; :name "tarn"@en, "x", 3 .')
+    xsd = "http://www.w3.org/2001/XMLSchema#"
+    assert graph.vocabulary.iris == {name: f"http://e.org/{name}" for name in ("Lake", "feeds", "name")}
+    assert graph.vocabulary.literal_kinds == {"name": ("@en", f"{xsd}integer", f"{xsd}string")}
+    assert graph.part(graph.degrees > 0).vocabulary is graph.vocabulary

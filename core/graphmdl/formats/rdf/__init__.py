@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from graphmdl.formats.files import File, Reading
@@ -10,7 +11,7 @@ from graphmdl.formats.properties import parser_of
 from graphmdl.formats.rdf.names import short_names, vertex_id
 from graphmdl.formats.rdf.parsing import BLANK, Literal, Statements
 from graphmdl.model.builder import GraphBuilder
-from graphmdl.model.graph import Graph
+from graphmdl.model.graph import Graph, Vocabulary
 from graphmdl.model.values import storable
 
 _TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
@@ -48,7 +49,20 @@ def read_rdf(files: Sequence[tuple[File, str]], reading: Reading) -> Graph:
         builder.labels[vertex] = tuple(names)
     for vertex, values in held.items():
         builder.properties[vertex] = {key: _property(values[key]) for key in sorted(values)}
-    return builder.build(reading.directed(True))
+    vocabulary = Vocabulary(
+        iris={name[iri]: vertex_id(iri) for iri in sorted(classes | predicates)},
+        literal_kinds={name[iri]: kinds for iri, kinds in _literal_kinds(statements).items()},
+        type_predicate=_TYPE,
+    )
+    return replace(builder.build(reading.directed(True)), vocabulary=vocabulary)
+
+
+def _literal_kinds(statements: Statements) -> dict[str, tuple[str, ...]]:
+    kinds: defaultdict[str, list[str]] = defaultdict(list)
+    for predicate, kind in {(predicate, kind) for _, predicate, (_, kind) in statements.literals}:
+        if kind:  # A triple as a term has none.
+            kinds[predicate].append(vertex_id(kind) if ":" in kind else f"@{kind}")
+    return {predicate: tuple(sorted(kinds[predicate])) for predicate in sorted(kinds)}
 
 
 def _property(literals: list[Literal]) -> Any:
