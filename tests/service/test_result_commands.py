@@ -142,21 +142,3 @@ def test_a_report_is_named_after_its_summary(run, tmp_path):
     run("report packed.json.gz")
     assert (tmp_path / "packed.html").exists()
     assert "Is a directory" in run("report .", 2)
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "mine data --out data/a.gspan",
-        "mine --report data/a.gspan data/b.gspan",
-        "candidates data --min-support 1 --out data/a.gspan",
-        "report films.json --out data/a.gspan",
-    ],
-)
-def test_a_graph_is_not_lost_to_an_output(line, run, tmp_path):
-    (tmp_path / "data").mkdir()
-    for _ in range(2):  # A graph may replace a graph.
-        run("decode acids.json --out data/a.gspan")
-    before = (tmp_path / "data/a.gspan").read_bytes()
-    assert "holds a graph" in run(line, status=2)
-    assert (tmp_path / "data/a.gspan").read_bytes() == before

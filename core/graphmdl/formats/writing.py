@@ -34,15 +34,19 @@ def write_graph(graph: Graph, path: str | PathLike[str], format: str | None = No
 
     `name.csv` stands for two files, `name.nodes.csv` and `name.relationships.csv`.
     """
-    path = Path(path)
-    plain = without_gz(path)
-    texts = {
-        path.with_name(plain.stem + part + path.name[len(plain.stem) :]): write(graph)
-        for part, write in _WRITERS[_format_of(path, format)].items()
-    }
+    texts = {file: write(graph) for file, write in graph_files(Path(path), format).items()}
     for file, text in texts.items():
         write_text(file, text)
     return list(texts)
+
+
+def graph_files(path: Path, format: str | None = None) -> dict[Path, Callable[[Graph], str]]:
+    """The files that `write_graph` writes, each with what makes its text."""
+    stem = without_gz(path).stem
+    return {
+        path.with_name(stem + part + path.name[len(stem) :]): write
+        for part, write in _WRITERS[_format_of(path, format)].items()
+    }
 
 
 def write_text(path: Path, text: str) -> None:

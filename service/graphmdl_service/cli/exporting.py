@@ -9,6 +9,7 @@ import typer
 from graphmdl.errors import InputError
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.sources import Format, Source
+from graphmdl_service.cli.targets import Force, claim_targets
 from graphmdl_service.cli.terminal import plain, tell
 
 if TYPE_CHECKING:
@@ -22,12 +23,14 @@ def decode(
         Path | None, typer.Option(metavar="FILE", help="Default: gSpan text on standard output.")
     ] = None,
     format: Format = None,
+    force: Force = False,
 ) -> None:
     """Rebuild the graph from a result alone: its ids, labels and edges."""
     from graphmdl.formats.writers.gspan import gspan_text
+    from graphmdl.formats.writing import graph_files
 
     if out:
-        source.check_target(out, is_graph=True)
+        claim_targets("decoded graph", graph_files(out, format), [source.file], force)
         _write_graph(source.summary.decoded_graph(), out, format)
     elif format in (None, "gspan"):
         text = gspan_text(source.summary.decoded_graph())
@@ -45,17 +48,19 @@ def export(
         typer.Option(help="Default: the code table for a .csv file, else the rewritten graph."),
     ] = None,
     format: Format = None,
+    force: Force = False,
 ) -> None:
     """Write the rewritten graph, the patterns or the code table, for other tools."""
-    from graphmdl.formats.writing import patterns_graph, write_text
+    from graphmdl.formats.writing import graph_files, patterns_graph, write_text
     from graphmdl.insight.code_table import code_table_csv
     from graphmdl.model.rewriting import rewritten_graph
 
-    source.check_target(out, is_graph=True)
     is_csv = format == "csv" if format else out.name.lower().endswith((".csv", ".csv.gz"))
+    what = what or ("table" if is_csv else "rewritten")
+    claim_targets("export", [out] if what == "table" else graph_files(out, format), [source.file], force)
     if what == "patterns":
         _write_graph(patterns_graph(source.summary.patterns), out, format)
-    elif what == "rewritten" or not (what or is_csv):
+    elif what == "rewritten":
         _write_graph(rewritten_graph(source.summary), out, format)
     elif is_csv:
         write_text(out, code_table_csv(source.summary))
