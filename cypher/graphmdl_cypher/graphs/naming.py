@@ -1,16 +1,26 @@
 """The ids by which results refer to nodes."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from graphmdl.errors import GraphMDLError, InputError
 from graphmdl.model.graph import Properties
+from graphmdl.model.naming import name_keys, plain_spelling
 from graphmdl_cypher.database import Database, UnavailableError
 from graphmdl_cypher.names import OWN_LABELS
+
+_ID_WORDS = ("id", "uuid", "guid", "uri", "iri")
+# Credentials are kept unique too, and ids are shown in every report.
+_CREDENTIAL = re.compile(
+    r"pass(?:word|code|phrase|key)|pwd|secret|token|credential|session|cookie|^(?:pin|otp|ssn)$"
+    r"|(?:api|access|private|licen[cs]e)key"
+    r"|(?:reset|access|auth|login|pin|otp|security|recovery|invit|verif|activation|confirm).*(?:code|key|hash)"
+)
 
 
 class Node(NamedTuple):
@@ -21,10 +31,10 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class Naming:
-    """A node's id is its `key`, or else a uniquely constrained property, or else its element id."""
+    """A node's id is its `key`, or else the key that a constraint gives its label, or else its element id."""
 
     key: str | None = None
-    unique: tuple[tuple[str, str], ...] = ()  # Labels and their constrained properties.
+    unique: tuple[tuple[str, str], ...] = ()  # Labels, and the property that is the key of each.
     qualified: bool = False  # Values repeat between labels, so an id is `Label:value`.
 
     @classmethod
@@ -33,13 +43,18 @@ class Naming:
             constraints = database.read(
                 """SHOW CONSTRAINTS YIELD type, entityType, labelsOrTypes, properties
                    WHERE entityType = 'NODE' AND size(properties) = 1 AND type =~ '.*(UNIQUENESS|KEY)'
-                   RETURN labelsOrTypes[0], properties[0]"""
+                   RETURN labelsOrTypes[0], properties[0], type ENDS WITH 'KEY'"""
             )
         except UnavailableError:
             raise
         except GraphMDLError:  # An account that may read the data need not be allowed to list these.
             constraints = []
-        return cls(key, tuple(sorted((label, key) for label, key in constraints if label not in OWN_LABELS)))
+        constrained: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+        for label, name, is_node_key in sorted(map(tuple, constraints)):
+            if label not in OWN_LABELS:
+                constrained[label][name] = is_node_key
+        keys = ((label, key_among(label, names)) for label, names in constrained.items())
+        return cls(key, tuple((label, name) for label, name in keys if name is not None))
 
     @classmethod
     def of_json(cls, text: str) -> "Naming":
@@ -94,6 +109,22 @@ class Naming:
 
 
 LOADED = Naming("_mdl_id")
+
+
+def key_among(label: str, unique: Mapping[str, bool]) -> str | None:
+    """Which of a label's unique properties is its key. Each comes with whether it is declared a NODE KEY.
+
+    Of several, it is the declared one, an id or a name. The others may be anything, so none is guessed.
+    """
+    names = [name for name in unique if not _CREDENTIAL.search(plain_spelling(name))]
+    ids = {prefix + word for prefix in ("", plain_spelling(label)) for word in _ID_WORDS}
+    choices = (
+        *(name for name in names if unique[name]),
+        *(name for name in names if plain_spelling(name) in ids),
+        *name_keys(tuple(names), (label,)),
+        *(names if len(names) == 1 else ()),
+    )
+    return choices[0] if choices else None
 
 
 def _is_id(value: Any) -> bool:
