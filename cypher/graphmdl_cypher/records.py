@@ -1,8 +1,7 @@
 """What is stored about graphs, runs and results, as plain typed values."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import datetime
 from typing import Any, Literal, get_args
 
@@ -16,6 +15,7 @@ Stop = Literal["cancel", "publish"]
 
 MOST_STARTS = 256
 KEPT_RESULTS, MOST_KEPT = 10, 10_000  # Of a schedule.
+_INPUTS = ("candidates",)  # The fields of a request that may be large.
 
 
 @dataclass(frozen=True)
@@ -37,36 +37,57 @@ class StoredGraph:
 
 @dataclass(frozen=True)
 class RunRequest:
-    """All that a run is asked to do."""
+    """All that a run is asked to do. It travels from the command line, HTTP or Python to the worker.
+
+    `options` steers the search. What `view` leaves open is as the graph was loaded or attached.
+    `link` writes MDL_COVERS to attached nodes too. `starts` is the number of searches, of which the best is
+    published. `previous` starts from the current result.
+
+    `candidates` are patterns to select among, in place of growing: a gSpan file, graphs or `Pattern`s. Since
+    a worker cannot read the caller's files, the client packs them as JSON before it stores the request.
+    `matcher` says who finds their embeddings: by default, Cypher.
+    """
 
     options: MiningOptions = field(default_factory=MiningOptions)
     view: View = field(default_factory=View)
-    link: bool = False  # Write MDL_COVERS to attached nodes too.
-    starts: int = 1  # Searches, spread over the workers; the best is published.
-    previous: bool = False  # Start from the current result.
-    inputs: Mapping[str, Any] = field(default_factory=dict)  # Further inputs, as plain JSON values.
-    matcher: Matcher = "cypher"  # Who finds the embeddings of candidates.
+    link: bool = False
+    starts: int = 1
+    previous: bool = False
+    candidates: Any = None
+    matcher: Matcher | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.starts <= MOST_STARTS:
             raise InputError(f"the number of starts must be 1 to {MOST_STARTS}")
-        self.options.check_search("candidates" in self.inputs, self.previous)
+        self.options.check_search(self.candidates is not None, self.previous)
         if self.starts > 1 and self.selects:
             raise InputError("--starts is for growing: a selection has one outcome")
-        if self.matcher not in get_args(Matcher):
+        if self.matcher not in (None, *get_args(Matcher)):
             raise InputError(f"the matcher must be one of {', '.join(get_args(Matcher))}")
+
+    @classmethod
+    def of(cls, options: MiningOptions | None, view: View | None, **keywords: Any) -> "RunRequest":
+        """From keywords that name fields of this class, of `MiningOptions` or of `View`."""
+
+        def take(kind: Any) -> dict[str, Any]:
+            return {each.name: keywords.pop(each.name) for each in fields(kind) if each.name in keywords}
+
+        options = replace(options or MiningOptions(), **take(MiningOptions))
+        return cls(options, replace(view or View(), **take(View)), **keywords)
 
     @property
     def selects(self) -> bool:
-        return "candidates" in self.inputs or self.options.min_support is not None
+        return self.candidates is not None or self.options.min_support is not None
 
-    def to_json(self) -> str:
-        """All but the inputs, which may be large and are stored apart."""
-        return json.dumps({name: value for name, value in asdict(self).items() if name != "inputs"})
+    def stored(self) -> dict[str, str]:
+        """The properties of a run's or a schedule's node. Listings skip `inputs`, which may be large."""
+        given = vars(self) | {"options": asdict(self.options), "view": asdict(self.view)}
+        inputs = {name: value for name in _INPUTS if (value := given.pop(name)) is not None}
+        return {"request": json.dumps(given), "inputs": json.dumps(inputs)}
 
     @classmethod
-    def of_json(cls, text: str, inputs: str = "{}") -> "RunRequest":
-        given = json.loads(text) | {"inputs": json.loads(inputs)}
+    def of_stored(cls, request: str, inputs: str = "{}") -> "RunRequest":
+        given = json.loads(request) | json.loads(inputs)
         return cls(**given | {"options": MiningOptions(**given["options"]), "view": View(**given["view"])})
 
 

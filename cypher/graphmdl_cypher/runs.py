@@ -61,7 +61,7 @@ def create_run(
             request: $request, inputs: $inputs, leaseSeconds: $lease, schedule: $schedule,
             queuedAt: datetime(), seconds: '{}'})
         WITH run"""
-    given = {"request": request.to_json(), "inputs": json.dumps(request.inputs), "lease": lease_seconds}
+    given = {**request.stored(), "lease": lease_seconds}
     created = tx.run(query + _FIELDS, given, graph=graph, id=new_id(), format=FORMAT, schedule=schedule)
     return _run(created.value()[0])
 
@@ -240,13 +240,13 @@ def _attempt(tx: Transaction, id: str, owner: str) -> Attempt | None:
     query = f"""{_RUN} WHERE run.owner = $owner
                 RETURN run.graph, run.request, run.inputs, run.leaseSeconds, run.schedule"""
     for graph, request, inputs, lease_seconds, schedule in tx.run(query, id=id, owner=owner).values():
-        return Attempt(id, owner, graph, RunRequest.of_json(request, inputs), lease_seconds, schedule)
+        return Attempt(id, owner, graph, RunRequest.of_stored(request, inputs), lease_seconds, schedule)
     return None
 
 
 def _run(found: dict[str, Any]) -> Run:
     check_format(f"the run {found['id']}", found.pop("format"))
-    request = RunRequest.of_json(found.pop("request"))
+    request = RunRequest.of_stored(found.pop("request"))
     for event in "queued", "started", "finished":
         moment = found.pop(f"{event}At")
         found[f"{event}_at"] = moment and moment.to_native()

@@ -4,30 +4,39 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from graphmdl.errors import GraphMDLError, InputError
 from graphmdl.formats.reading import read
 from graphmdl.model.view import View
-from graphmdl.options import Matcher, MiningOptions, Progress, Watch
+from graphmdl.options import MiningOptions, Progress, Watch
 from graphmdl.summary import Summary
 from graphmdl_cypher import census, runs
 from graphmdl_cypher.database import Database, UnavailableError
 from graphmdl_cypher.graphs import catalog
 from graphmdl_cypher.graphs.attaching import attach_graph
+from graphmdl_cypher.graphs.checking import check_view
 from graphmdl_cypher.graphs.loading import load_graph
 from graphmdl_cypher.records import (
+    KEPT_RESULTS,
     CodeTable,
     Embedding,
     Run,
+    RunRequest,
+    Schedule,
     StoredGraph,
     StoredPattern,
     StoredShape,
 )
 from graphmdl_cypher.results import querying
+from graphmdl_cypher.results.changes import changes_since
 from graphmdl_cypher.results.reading import StoredResult
-from graphmdl_service.scheduling import Scheduling
+from graphmdl_cypher.schedules import catalog as schedules
+from graphmdl_cypher.schedules.timing import Timing
+from graphmdl_workers.candidates import packed_candidates
 from graphmdl_workers.settings import Settings
 
 if TYPE_CHECKING:
@@ -37,7 +46,7 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 0.5  # Between looks at a run: each take
 _LARGEST_COUNT = (1 << 31) - 1
 
 
-class Client(Scheduling):
+class Client:
     """Threads may share one. Wherever `run` is None, the graph's current result is meant.
 
     >>> with Client() as client:
@@ -135,23 +144,16 @@ class Client(Scheduling):
         return self.outcome(self.wait(self.submit(graph, options, view, **request).id, watch))
 
     def submit(
-        self,
-        graph: str,
-        options: MiningOptions | None = None,
-        view: View | None = None,
-        *,
-        link: bool = False,
-        starts: int = 1,
-        previous: bool = False,
-        candidates: Any = None,
-        matcher: Matcher = "cypher",
+        self, graph: str, options: MiningOptions | None = None, view: View | None = None, **request: Any
     ) -> Run:
-        """Queue a run. What `view` leaves open is as the graph was loaded or attached."""
+        """Queue a run. The keywords are the fields of `RunRequest`, `MiningOptions` and `View`."""
+        return self.queue(graph, RunRequest.of(options, view, **request))
+
+    def queue(self, graph: str, request: RunRequest) -> Run:
+        """Queue a run from a whole request."""
         from graphmdl_workers.broker import RUN_TASK
 
-        request = self._request(
-            graph, options, view, candidates, link=link, starts=starts, previous=previous, matcher=matcher
-        )
+        request = self._prepared(graph, request)
         broker = self.broker  # Settings that name no Redis fail here, before anything is queued.
         run = runs.queue_run(self.database, graph, request, self.settings.lease_seconds)
         with suppress(UnavailableError):  # Then a worker sends it once Redis is back.
@@ -227,6 +229,59 @@ class Client(Scheduling):
             runs.recover_lost(self.database)
         return is_lost
 
+    def _prepared(self, graph: str, request: RunRequest) -> RunRequest:
+        """The request as it is stored. A name that the graph lacks is refused here, and not by a worker."""
+        stored = self.graph(graph)
+        view, candidates = request.view.over(stored.view), request.candidates
+        if candidates is not None:
+            candidates = packed_candidates(candidates, stored.directed)
+        check_view(self.database, stored.scope(view), stored.key)
+        return replace(request, view=view, candidates=candidates)
+
+    # Schedules
+
+    def schedule(
+        self,
+        graph: str,
+        options: MiningOptions | None = None,
+        view: View | None = None,
+        *,
+        cron: str | None = None,
+        timezone: str | None = None,
+        every: str | float | timedelta | None = None,
+        keep: int = KEPT_RESULTS,
+        **request: Any,
+    ) -> Schedule:
+        """Mine a graph at the times of `cron` in `timezone` (default UTC), or `every` so often, as in "1h".
+
+        The last `keep` results stay. All else is as for `submit`.
+        """
+        timing = Timing.of(cron, timezone, every)
+        return self.add_schedule(graph, RunRequest.of(options, view, **request), timing, keep)
+
+    def add_schedule(self, graph: str, request: RunRequest, timing: Timing, keep: int) -> Schedule:
+        """Add a schedule from a whole request."""
+        request = replace(self._prepared(graph, request), previous=not request.selects)
+        return schedules.add_schedule(
+            self.database, graph, timing, request, keep, self.settings.lease_seconds
+        )
+
+    def schedules(self, graph: str | None = None) -> list[Schedule]:
+        """Those of one graph, or of all."""
+        if graph is not None:
+            self.graph(graph)
+        return schedules.list_schedules(self.database, graph)
+
+    def unschedule(self, schedule: str, graph: str | None = None) -> Schedule:
+        """Remove a schedule, if need be only of `graph`, and cancel its queued run. Its results stay."""
+        return schedules.remove_schedule(self.database, schedule, graph)
+
+    def has_scheduler(self) -> bool:
+        """Whether one has shown a sign of life lately. Without one, no schedule queues a run."""
+        with suppress(GraphMDLError):
+            return self.broker.has_scheduler()
+        return False
+
     # Results
 
     def summary(self, graph: str, run: str | None = None) -> Summary:
@@ -287,6 +342,14 @@ class Client(Scheduling):
 
     def cypher(self, graph: str, key: str, run: str | None = None) -> str:
         return querying.cypher_of(self._result(graph, run), key)
+
+    def diff(self, graph: str, run: str | None = None, since: str | None = None) -> dict[str, Any]:
+        """What changed since the run `since`: by default, the one before.
+
+        A scheduled run's own diff is stored, and needs neither of the two results.
+        """
+        self.graph(graph)
+        return changes_since(self.database, graph, run, since)
 
     def _result(self, graph: str, run: str | None) -> StoredResult:
         return StoredResult.open(self.database, graph, run)

@@ -92,6 +92,8 @@ def test_an_interval_keeps_in_step_over_missed_times():
         ({"every": 60.0}, "every 1m"),
         ({"every": timedelta(days=1)}, "every 1d"),
         ({"cron": " 0  3 * * mon "}, "0 3 * * mon (UTC)"),
+        ({"cron": "@midnight"}, "0 0 * * * (UTC)"),
+        ({"cron": "@annually"}, "0 0 1 1 * (UTC)"),
         ({"cron": "@daily", "timezone": "europe/berlin"}, "0 0 * * * (Europe/Berlin)"),
     ],
 )

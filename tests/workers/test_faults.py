@@ -74,7 +74,7 @@ def test_a_worker_killed_while_searching_and_again_while_writing(hasty, stack):
     with pytest.raises(GraphMDLError, match="no worker is running"):
         hasty.wait(id, patience=0)
     with hub_locked(hasty):
-        finite = RunRequest().to_json()  # So that the next attempts end by themselves.
+        finite = RunRequest().stored()["request"]  # So that the next attempts end by themselves.
         hasty.database.write("MATCH (run:MdlRun {id: $id}) SET run.request = $finite", id=id, finite=finite)
         stack.start(WORKERS[0])
         until(lambda: label_counts(hasty)["MdlPattern"])

@@ -14,6 +14,7 @@ from graphmdl_cypher.database import UnavailableError
 from graphmdl_cypher.drafts import SupersededError, drafting
 from graphmdl_cypher.graphs.catalog import get_graph
 from graphmdl_cypher.graphs.reading import read_graph
+from graphmdl_cypher.results.changes import StoredDiff, write_diff
 from graphmdl_cypher.results.reading import StoredResult
 from graphmdl_cypher.results.writing import Result, publish, write_result
 from graphmdl_cypher.schedules import history
@@ -96,7 +97,7 @@ class _Running:
             summary = replace(summary, run={**summary.run, **facts, "view": asdict(request.view)})
             result = Result.of(summary, snapshot, graph.scope(request.view), content)
             if attempt.schedule and since and earlier:
-                history.write_diff(database, attempt, history.StoredDiff(since, diff(earlier, summary)))
+                write_diff(database, attempt, StoredDiff(since, diff(earlier, summary)))
         with drafting(database, attempt.owner, graph.name, attempt.run) as draft:
             with self._phase("write", "writing"):
                 write_result(draft, result, request.link or not graph.attached, self._report)

@@ -49,11 +49,11 @@ def select_on_workers(
     previous: Summary | None,
 ) -> Summary:
     request, graph = attempt.request, snapshot.graph
-    packed = request.inputs.get("candidates")
-    candidates = packed and unpacked_candidates(packed, graph.directed)
-    source = CypherSource(worker, attempt, snapshot, scope) if request.matcher == "cypher" else None
+    candidates = request.candidates and unpacked_candidates(request.candidates, graph.directed)
+    matcher = request.matcher or "cypher"
+    source = CypherSource(worker, attempt, snapshot, scope) if matcher == "cypher" else None
     summary = mine_graph(graph, request.options, watch, previous, candidates, source)
-    facts = {"name": request.matcher, **(source.facts if source else {})}
+    facts = {"name": matcher, **(source.facts if source else {})}
     return replace(summary, run={**summary.run, "matcher": facts})
 
 

@@ -1,6 +1,5 @@
 """Stored schedules, and turning their times into runs. Neo4j's clock counts, so all schedulers agree."""
 
-import json
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
@@ -33,8 +32,7 @@ def add_schedule(
         "id": new_id(),
         "graph": graph,
         "format": FORMAT,
-        "request": request.to_json(),
-        "inputs": json.dumps(request.inputs),
+        **request.stored(),
         "keep": keep,
         "leaseSeconds": lease_seconds,
     }
@@ -94,7 +92,7 @@ def queue_if_due(database: Database, id: str, now: datetime | None = None) -> st
         stored, run = due[0], None
         timing = Timing(stored["cron"], stored["timezone"], stored["every"])
         if not tx.run(_QUEUED_RUNS, id=id).value():
-            request = RunRequest.of_json(stored["request"], stored["inputs"])
+            request = RunRequest.of_stored(stored["request"], stored["inputs"])
             run = runs.create_run(tx, stored["graph"], request, stored["leaseSeconds"], id).id
         tx.run(
             f"{_SCHEDULE} SET schedule.nextAt = $next, schedule.lastRun = coalesce($run, schedule.lastRun)",
@@ -124,7 +122,7 @@ def _native(moment: Any) -> datetime:
 
 def _schedule(found: dict[str, Any]) -> Schedule:
     check_format(f"the schedule {found['id']}", found.pop("format"))
-    request = RunRequest.of_json(found.pop("request"))
+    request = RunRequest.of_stored(found.pop("request"))
     found.update(created_at=_native(found.pop("createdAt")), next_at=_native(found.pop("nextAt")))
     found.update(options=request.options, view=request.view, link=request.link, starts=request.starts)
     return Schedule(**found, when=str(Timing(found["cron"], found["timezone"], found["every"])))

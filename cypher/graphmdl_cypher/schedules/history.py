@@ -1,11 +1,9 @@
-"""A scheduled run and the results before it: what it starts from, its diff, and what is kept."""
+"""A scheduled run and the results before it: what it starts from, and what is kept."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any, NamedTuple
-
-import orjson
+from typing import NamedTuple
 
 from graphmdl_cypher import runs
 from graphmdl_cypher.database import Database, Transaction
@@ -51,15 +49,6 @@ class Earlier(NamedTuple):
     same: str | None  # One that mining again would only repeat.
 
 
-class StoredDiff(NamedTuple):
-    since: str  # The run that it compares with.
-    changes: dict[str, Any]
-
-
-def result_before(database: Database, run: str) -> str | None:
-    return next((found["run"] for found in database.read(f"{_RESULTS_BEFORE} LIMIT 1", run=run)), None)
-
-
 def earlier_results(database: Database, attempt: runs.Attempt, content: str) -> Earlier:
     """Results in other views are passed over, so that two schedules of one graph leave each other alone.
 
@@ -68,7 +57,7 @@ def earlier_results(database: Database, attempt: runs.Attempt, content: str) -> 
     results = []
     for found in database.read(_RESULTS_BEFORE, run=attempt.run):
         check_format(f"the run {found['run']}", found["format"])
-        if (request := RunRequest.of_json(found["request"])).view == attempt.request.view:
+        if (request := RunRequest.of_stored(found["request"])).view == attempt.request.view:
             results.append((found, request))
     same = (
         found["run"]
@@ -92,26 +81,6 @@ def close_unchanged(
         runs.close(tx, attempt.run, "unchanged", ratio=ratio, seconds=seconds)
 
     database.writing(end)
-
-
-def write_diff(database: Database, attempt: runs.Attempt, diff: StoredDiff) -> None:
-    """It lies on the run, so it outlasts both results. An attempt that does not finish loses it."""
-    given = {"run": attempt.run, "since": diff.since, "diff": orjson.dumps(diff.changes).decode()}
-
-    def write(tx: Transaction) -> None:
-        runs.hold(tx, attempt)
-        tx.run("MATCH (run:MdlRun {id: $run}) SET run.diff = $diff, run.diffSince = $since", given).consume()
-
-    database.writing(write)
-
-
-def read_diff(database: Database, graph: str, run: str) -> StoredDiff | None:
-    query = """MATCH (run:MdlRun {id: $run, graph: $graph, status: 'finished'}) WHERE run.diff IS NOT NULL
-               RETURN run.format, run.diffSince, run.diff"""
-    for format, since, changes in database.read(query, run=run, graph=graph):
-        check_format(f"the run {run}", format)
-        return StoredDiff(since, orjson.loads(changes))
-    return None
 
 
 def prune(database: Database, schedule: str, records: int = KEPT_RECORDS) -> None:

@@ -1,14 +1,15 @@
 """The routes of runs."""
 
+from dataclasses import fields
 from io import BytesIO
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Response
 from pydantic import Field, field_validator
 
 from graphmdl.model.view import View
 from graphmdl.options import Matcher, MiningOptions
-from graphmdl_cypher.records import MOST_STARTS, Run
+from graphmdl_cypher.records import MOST_STARTS, Run, RunRequest
 from graphmdl_service.api.parameters import PAGE, Body, GraphName, Limit, TheClient
 from graphmdl_service.api.uploads import read_upload
 from graphmdl_service.client import Client
@@ -38,13 +39,17 @@ class Mining(Body):
             raise ValueError(f"jobs must be at most {_MOST_JOBS}")
         return options
 
-    def arguments(self, client: Client, graph: str) -> dict[str, Any]:
-        """For the client, which would take the candidates' text for a path."""
-        if self.candidates is None:
-            return dict(self)
-        files, directed = [("candidates", BytesIO(self.candidates.encode()))], client.graph(graph).directed
-        candidates = read_upload(files, client.settings.max_upload, format="gspan", directed=directed)
-        return dict(self, candidates=candidates)
+    def request(self, client: Client, graph: str) -> RunRequest:
+        """The candidates are read here, since the client would take their text for a path."""
+        given = {
+            each.name: getattr(self, each.name) for each in fields(RunRequest) if hasattr(self, each.name)
+        }
+        if self.candidates is not None:
+            files = [("candidates", BytesIO(self.candidates.encode()))]
+            given["candidates"] = read_upload(
+                files, client.settings.max_upload, format="gspan", directed=client.graph(graph).directed
+            )
+        return RunRequest(**given)
 
 
 class NewRun(Mining):
@@ -55,7 +60,7 @@ class NewRun(Mining):
 @router.post("/graphs/{graph}/runs", status_code=202)
 def start_run(client: TheClient, graph: GraphName, response: Response, body: NewRun | None = None) -> Run:
     """Queue a run. `Location` is where to follow it."""
-    run = client.submit(graph, **(body or NewRun()).arguments(client, graph))
+    run = client.queue(graph, (body or NewRun()).request(client, graph))
     response.headers["Location"] = f"/api/runs/{run.id}"
     return run
 

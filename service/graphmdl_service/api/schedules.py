@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import Field, StrictFloat
 
 from graphmdl_cypher.records import KEPT_RESULTS, MOST_KEPT, Schedule
+from graphmdl_cypher.schedules.timing import Timing
 from graphmdl_service.api.parameters import GraphName, TheClient
 from graphmdl_service.api.runs import Mining
 
@@ -27,7 +28,8 @@ class NewSchedule(Mining):
 @router.post("/graphs/{graph}/schedules", status_code=201)
 def add_schedule(client: TheClient, graph: GraphName, body: NewSchedule) -> Schedule:
     """Mine a graph again at set times, if it has changed."""
-    return client.schedule(graph, **body.arguments(client, graph))
+    timing = Timing.of(body.cron, body.timezone, body.every)
+    return client.add_schedule(graph, body.request(client, graph), timing, body.keep)
 
 
 @router.get("/graphs/{graph}/schedules")

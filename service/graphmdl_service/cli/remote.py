@@ -1,12 +1,11 @@
 """What `graphmdl mine` does for a graph in Neo4j."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from graphmdl.errors import InputError
-from graphmdl.options import MiningOptions
 from graphmdl_service.cli.progress import showing_progress
 from graphmdl_service.cli.terminal import tell
 
@@ -14,27 +13,18 @@ if TYPE_CHECKING:
     from graphmdl.model.graph import Graph
     from graphmdl.model.view import View
     from graphmdl.summary import Summary
+    from graphmdl_cypher.records import RunRequest
 
 _PATIENCE_SECONDS = 45  # Enough for a restart of Neo4j, Redis or a worker.
 
 
-def mine_remote(
-    graph_name: str,
-    options: MiningOptions,
-    view: "View",
-    *,
-    wait: bool = True,
-    **request: Any,
-) -> "Summary | None":
-    """Queue a run and follow it. Without `wait`, print its id and return None.
-
-    `request` holds the keywords of `Client.submit`.
-    """
+def mine_remote(graph_name: str, request: "RunRequest", wait: bool) -> "Summary | None":
+    """Queue a run and follow it. Without `wait`, print its id and return None."""
     from graphmdl_cypher.database import UnavailableError
     from graphmdl_service.client import Client
 
     with Client() as client:
-        run = client.submit(graph_name, options, view, **request)
+        run = client.queue(graph_name, request)
         tell(f"Queued the run {run.id} of {graph_name!r} in {client.target}")
         if not wait:
             try:
@@ -67,6 +57,14 @@ def _tell_of_matcher(facts: Mapping[str, Any]) -> None:
     elif "answered" in facts:
         rest = f", and {facts['in_memory']:,} in memory" if facts["in_memory"] else ""
         tell(f"Candidates matched: {facts['answered']:,} by Cypher{rest}")
+
+
+def database_among(inputs: Sequence[str]) -> str | None:
+    """The neo4j:// address among a command's inputs, if there is one."""
+    address = next((name for name in inputs if name.startswith(("neo4j", "bolt")) and "://" in name), None)
+    if address and len(inputs) > 1:
+        raise InputError("a database is read on its own, without files")
+    return address
 
 
 def read_database(uri: str, view: "View", key: str | None = None) -> "Graph":

@@ -2,22 +2,18 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from graphmdl.errors import InputError
-from graphmdl.options import Matcher, MiningOptions
 from graphmdl_service.cli.database import AsJson, GraphName
 from graphmdl_service.cli.groups import with_options
-from graphmdl_service.cli.mining import mining_options
-from graphmdl_service.cli.reading import view_options
+from graphmdl_service.cli.requests import run_request
 from graphmdl_service.cli.terminal import plain, print_table, tell
 
 if TYPE_CHECKING:
-    from graphmdl.model.view import View
-    from graphmdl_cypher.records import Schedule
+    from graphmdl_cypher.records import RunRequest, Schedule
     from graphmdl_service.client import Client
 
 app = typer.Typer(
@@ -26,11 +22,10 @@ app = typer.Typer(
 
 
 @app.command("add")
-@with_options(options=mining_options, view=view_options)
+@with_options(request=run_request)
 def add(
     graph: GraphName,
-    options: MiningOptions,
-    view: "View",
+    request: "RunRequest",
     cron: Annotated[
         str | None, typer.Option(metavar='"0 3 * * *"', help="Minute, hour, day, month and weekday.")
     ] = None,
@@ -41,31 +36,14 @@ def add(
         str | None, typer.Option(metavar="1h", help="In place of --cron: 30s, 15m, 1h30m, 1d and so on.")
     ] = None,
     keep: Annotated[int, typer.Option(metavar="N", help="Keep this many of its results.")] = 10,
-    candidates: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Select among these patterns, in place of growing.")
-    ] = None,
-    matcher: Annotated[Matcher, typer.Option(help="Who finds candidates' embeddings.")] = "cypher",
-    starts: Annotated[int, typer.Option(metavar="N", help="Publish the best of N searches.")] = 1,
-    link: Annotated[bool, typer.Option("--link", help="Link embeddings to attached nodes.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Add a schedule, and print its id."""
+    from graphmdl_cypher.schedules.timing import Timing
     from graphmdl_service.client import Client
 
     with Client() as client:
-        added = client.schedule(
-            graph,
-            options,
-            view,
-            cron=cron,
-            timezone=timezone,
-            every=every,
-            keep=keep,
-            link=link,
-            starts=starts,
-            candidates=candidates,
-            matcher=matcher,
-        )
+        added = client.add_schedule(graph, request, Timing.of(cron, timezone, every), keep)
         tell(f"Scheduled {graph!r} in {client.target}: {added.when}, first at {_next_time(added)}")
         _warn_without_scheduler(client)
     print(_as_json(asdict(added)) if as_json else added.id)
