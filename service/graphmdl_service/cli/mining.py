@@ -17,7 +17,7 @@ from graphmdl_service.cli.remote import database_among, mine_remote, read_databa
 from graphmdl_service.cli.requests import run_request
 from graphmdl_service.cli.results import print_summary
 from graphmdl_service.cli.sources import Source, write_report
-from graphmdl_service.cli.targets import check_targets
+from graphmdl_service.cli.targets import Force, claim_targets
 from graphmdl_service.cli.terminal import tell
 
 if TYPE_CHECKING:
@@ -32,15 +32,12 @@ class Outputs:
 
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the summary, as JSON.")] = None
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report, as HTML.")] = None
+    force: Force = False
 
-    @property
-    def paths(self) -> list[Path]:
-        return [path for path in (self.out, self.report) if path]
-
-    def check(self, inputs: list[str | Path], previous: Path | None) -> None:
-        check_targets(self.paths, inputs)
-        if self.report and previous:  # Only --out may replace the earlier summary.
-            check_targets([self.report], [previous])
+    def claim(self, inputs: list[str | Path | None], previous: Path | None) -> None:
+        """Refuse a file that may not be replaced. Only --out may replace the earlier summary."""
+        claim_targets("summary", [self.out], inputs, self.force)
+        claim_targets("report", [self.report], [*inputs, previous, self.out], self.force)
 
     def write(self, summary: "Summary", title: str, graph: str | None = None) -> None:
         """Write the files, and print the result. `graph` is its name, if it is stored in Neo4j."""
@@ -91,7 +88,7 @@ def mine(
     if not graph and (resume or request.starts > 1 or request.link or not wait):
         raise InputError("--resume, --starts, --link and --no-wait go with --graph")
     request = replace(request, previous=bool(previous or resume))
-    outputs.check([*files, *filter(None, [request.candidates])], previous)
+    outputs.claim([*files, request.candidates], previous)
     if graph:
         _mine_on_workers(graph, request, outputs, wait)
     elif address:
@@ -107,7 +104,7 @@ def _mine_on_workers(graph: str, request: "RunRequest", outputs: Outputs, wait: 
         raise InputError(
             "--matcher cypher goes with --candidates or --min-support: growing is done in memory"
         )
-    if not wait and outputs.paths:
+    if not wait and (outputs.out or outputs.report):
         raise InputError("--out and --report need the result: leave out --no-wait")
     if summary := mine_remote(graph, request, wait):
         outputs.write(summary, graph, graph)
