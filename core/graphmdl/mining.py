@@ -1,5 +1,6 @@
 """From a graph to its summary."""
 
+import logging
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING, Any
 
@@ -59,6 +60,11 @@ def mine_graph(
         raise InputError("the graph is empty")
     options, watch = options or MiningOptions(), watch or Watch()
     options.check_search(candidates is not None, previous is not None)
+    if previous is not None and previous.run.get("stopped_early"):
+        logging.getLogger("graphmdl").info(
+            "The earlier result was stopped early, so the search starts afresh."
+        )
+        previous = None
     if candidates is None and options.min_support is None:
         cover, facts = _grown(graph, options, watch, previous)
     else:

@@ -1,5 +1,6 @@
 """The user's handle on a result."""
 
+from dataclasses import fields
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
@@ -9,6 +10,8 @@ from graphmdl.model.attributes import to_networkx
 from graphmdl.model.description import Description
 from graphmdl.model.pattern import Pattern as Pattern  # Users get it from here, so that it can be drawn.
 from graphmdl.model.rewriting import rewritten_graph
+from graphmdl.schema.records import Schema
+from graphmdl.schema.results import result_schema
 from graphmdl.summary_file import description_of_document, read_description, write_summary
 
 if TYPE_CHECKING:
@@ -24,12 +27,16 @@ class Summary(Description):
 
     @classmethod
     def of_description(cls, found: Description) -> Self:
-        return cls(found.graph, found.patterns, found.bits, found.is_port, found.run, found.findings)
+        return cls(**{field.name: getattr(found, field.name) for field in fields(found)})
 
     @property
     def shapes(self) -> tuple[Shape, ...]:
         """The patterns, folded into families. Those that cover the most edges come first."""
         return shapes_of(self)
+
+    def schema(self) -> Schema:
+        """The kinds, links and rules of the graph that was mined."""
+        return result_schema(self)
 
     def decode(self) -> "networkx.MultiGraph":
         """The graph, rebuilt from the cover, for NetworkX."""

@@ -19,6 +19,7 @@ from graphmdl.insight.shapes import shapes_of
 from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
 from graphmdl.model.view import View
+from graphmdl.schema.results import result_schema
 
 FORMAT = 1
 _BY_ID_PREFIX = "id-prefix"
@@ -40,6 +41,7 @@ def summary_document(summary: Description) -> dict[str, Any]:
         "ratio": summary.ratio,
         "bits": summary.bits._asdict(),
         "run": summary.run,
+        "schema": result_schema(summary).as_json(),
         "shapes": [shape.as_json() for shape in shapes_of(summary)],
         "patterns": [
             {
@@ -104,7 +106,11 @@ def description_of_document(document: dict[str, Any]) -> Description:
     View.of_run(summary.run)  # A damaged one fails here, and not in the midst of a report.
     if not np.isclose(summary.bits.total, document["bits"]["total"], rtol=1e-6, atol=0):
         raise InputError("its embeddings do not give the bits that it states: it was changed or damaged")
-    return replace(summary, findings=findings_of_document(document.get("findings") or {}))
+    findings = findings_of_document(document.get("findings") or {})
+    summary = replace(summary, findings=findings, stored_schema=document.get("schema"))
+    if summary.stored_schema:
+        result_schema(summary)  # A damaged schema fails here too.
+    return summary
 
 
 def _members(graph: Graph) -> str | dict[str, list[str]] | None:

@@ -79,6 +79,7 @@ class Description:
     is_port: Flags  # Of each vertex.
     run: Mapping[str, Any] = field(default_factory=dict)  # How it was made, as plain JSON values.
     findings: Mapping[str, Any] = field(default_factory=dict)  # Stored ones: see `findings_of`.
+    stored_schema: Mapping[str, Any] | None = None  # As JSON, if the result was read back with one.
 
     @classmethod
     def of_cover(

@@ -47,6 +47,7 @@ class Graph:
     edge_properties: Sequence[Properties] | None = None
     notes: tuple[str, ...] = ()  # What the user should know about how it was read.
     vocabulary: Vocabulary | None = None  # Only of a graph that was read from RDF.
+    member_order: Sequence[str] = ()  # Where the input names its members: the names, in its order.
 
     @classmethod
     def build(
@@ -63,6 +64,7 @@ class Graph:
         properties: Sequence[Properties] | None = None,
         edge_properties: Sequence[Properties] | None = None,
         notes: Iterable[str] = (),
+        member_order: Sequence[str] = (),
         vocabulary: Vocabulary | None = None,
     ) -> "Graph":
         """Put columns given in any order into the fixed one. Ids must be distinct."""
@@ -92,6 +94,7 @@ class Graph:
             properties=None if properties is None else _taken(properties, order),
             edge_properties=None if edge_properties is None else _taken(edge_properties, edge_order),
             notes=tuple(notes),
+            member_order=tuple(member_order),
             vocabulary=vocabulary,
         )
 
@@ -164,6 +167,7 @@ class Graph:
             properties=None if self.properties is None else _taken(self.properties, vertices),
             edge_properties=None if self.edge_properties is None else _taken(self.edge_properties, edges),
             notes=self.notes,
+            member_order=self.member_order,
             vocabulary=self.vocabulary,
         )
 

@@ -46,10 +46,11 @@ class View:
     values: tuple[str, ...] = ()  # Each value of these properties becomes the label `.key=value`.
     labels: tuple[str, ...] = ()  # Keep only vertices with one of these labels.
     types: tuple[str, ...] = ()  # Keep only edges with one of these labels.
+    name_by: tuple[str, ...] = ()  # Show a vertex by the first of these properties that it has.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "keys", bool(self.keys))
-        for field in "values", "labels", "types":
+        for field in "values", "labels", "types", "name_by":
             given = getattr(self, field)
             names = () if given is None else (given,) if isinstance(given, str) else given
             object.__setattr__(self, field, tuple(map(str, names)))
@@ -65,15 +66,20 @@ class View:
             self.values or default.values,
             self.labels or default.labels,
             self.types or default.types,
+            self.name_by or default.name_by,
         )
 
     def apply(self, graph: Graph) -> Graph:
         graph = self.part_of(graph)
-        if not self.makes_labels:
+        if not (self.makes_labels or self.name_by):
             return graph
         properties = graph.properties or [{}] * graph.vertex_count
         known = {key for held in properties for key, value in held.items() if value is not None}
-        require("property", self.values, {key for key in known if not key.startswith(OWN_PREFIX)})
+        require(
+            "property",
+            (*self.values, *self.name_by),
+            {key for key in known if not key.startswith(OWN_PREFIX)},
+        )
         made = Coded.of(map(self.labels_of, graph.labels, properties))
         return replace(graph, labels=made.sorted())
 

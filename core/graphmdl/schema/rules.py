@@ -1,0 +1,217 @@
+"""The few path rules that shorten the description of the edges, chosen greedily.
+
+A rule saves the bits of each edge that it could rebuild and that no earlier rule could. It costs its own
+spelling, and the choice of the cases in which it holds. No edge may come to depend on itself, so each cycle
+of the schema is told once, and all implied edges could be deleted and then rebuilt.
+"""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from graphmdl.arrays import Flags, Floats, Int64s
+from graphmdl.schema.bits import choice_bits
+from graphmdl.schema.candidates import FEWEST_HOLDS, Candidate, candidate_rules
+from graphmdl.schema.kinds import Membership, distinct_kinds
+from graphmdl.schema.paths import Cases, Paths
+from graphmdl.schema.records import Rule
+from graphmdl.schema.sets import find
+
+LEAST_CONFIDENCE = 0.8
+
+_WALKS_AN_EDGE = 16  # A path with more walks for each edge of the rule's type runs through hubs.
+_OPTIMISM = 1.5  # A candidate is counted in its turn by this multiple of its estimated saving.
+_MOST_ROUNDS = 8  # Of rebuilding edges from rebuilt edges.
+
+
+class _Counted(NamedTuple):
+    """A rule that is confident enough, with what is needed to tell its saving at any time."""
+
+    rule: Rule
+    cost: float
+    # Places in the relation of its type: the edge that each walk gives, and those that it needs.
+    given: Int64s
+    needed: list[Int64s]
+
+
+def rules_of(membership: Membership, edge_bits: Floats) -> list[Rule]:
+    """In the order of the bits that they save. `edge_bits` is what each edge costs without any rule."""
+    candidates = candidate_rules(membership)
+    return _Selection(membership, edge_bits).run(candidates) if candidates else []
+
+
+class _Selection:
+    def __init__(self, membership: Membership, edge_bits: Floats) -> None:
+        self.membership, self.paths, self.edge_bits = membership, Paths(membership), edge_bits
+        self.kinds_of_cell = distinct_kinds(membership)
+        self.is_implied = np.zeros(len(edge_bits), bool)
+        self.depends_on: defaultdict[str, set[str]] = defaultdict(set)  # Types, through any chain of rules.
+        self.counted: dict[Rule, _Counted | None] = {}
+        self.open_bits: dict[str, tuple[float, float]] = {}
+
+    def run(self, candidates: list[Candidate]) -> list[Rule]:
+        """Savings only shrink as rules are chosen, so a rule is weighed again only when it leads."""
+        rules = sorted((each.rule for each in candidates), key=_plainness)
+        estimates = dict(candidates)
+        queue = [(-self._hope(rule, estimates[rule]), place) for place, rule in enumerate(rules)]
+        heapq.heapify(queue)
+        chosen, is_counted = [], [False] * len(rules)
+        while queue:
+            promised, place = heapq.heappop(queue)
+            rule = rules[place]
+            if self._is_circular(rule):
+                continue
+            if is_counted[place]:
+                saving = self._saving(rule)
+            elif (saving := self._hope(rule, estimates[rule])) == -promised:
+                rules[place], is_counted[place], promised = self._generalized(rule), True, math.nan
+                saving = self._saving(rules[place])
+            if saving == -promised and saving > 0:
+                chosen.append(self._accept(rule, saving))
+            elif saving > 0:
+                heapq.heappush(queue, (-saving, place))
+        return sorted(chosen, key=lambda rule: -rule.bits)
+
+    def _hope(self, rule: Rule, edges: float) -> float:
+        """About the most that a rule could save which has not been counted yet."""
+        if rule.type not in self.open_bits:
+            own = self.paths.relation(rule.type).edges
+            bits = self.edge_bits[own[~self.is_implied[own]]]
+            self.open_bits[rule.type] = (bits.max(), bits.sum()) if len(bits) >= FEWEST_HOLDS else (0, 0)
+        dearest, in_all = self.open_bits[rule.type]
+        return min(_OPTIMISM * edges * dearest, in_all)
+
+    def _is_circular(self, rule: Rule) -> bool:
+        return any(rule.type in self.depends_on[step.type] for step in rule.path if step.type != rule.type)
+
+    def _generalized(self, rule: Rule) -> Rule:
+        """A confident rule, with each kind widened or dropped where that saves more."""
+        best = self._saving(rule)
+        for place in range(len(rule.kinds) if self._count(rule) else 0):
+            for wider in self._wider_kinds(rule.kinds[place]):
+                trial = _with_kinds(rule, (*rule.kinds[:place], wider, *rule.kinds[place + 1 :]))
+                if (saving := self._saving(trial)) > best:
+                    rule, best = trial, saving
+        return rule
+
+    def _wider_kinds(self, name: str | None) -> Iterator[str | None]:
+        if name is not None:
+            yield from self.membership.kinds[self.membership.number[name]].within
+            yield None
+
+    def _saving(self, rule: Rule) -> float:
+        if counted := self._count(rule):
+            edges = self._newly_implied(counted)
+            if len(edges) >= FEWEST_HOLDS:
+                return round(float(self.edge_bits[edges].sum()) - counted.cost, 6)
+        return -math.inf
+
+    def _accept(self, rule: Rule, saving: float) -> Rule:
+        counted = self._count(rule)
+        assert counted is not None
+        edges = self._newly_implied(counted)
+        self.is_implied[edges] = True
+        self.open_bits.pop(rule.type, None)
+        below = {step.type for step in rule.path}.union(*(self.depends_on[step.type] for step in rule.path))
+        for type, others in [*self.depends_on.items(), (rule.type, self.depends_on[rule.type])]:
+            if type == rule.type or rule.type in others:
+                others |= below - {type}
+        return replace(counted.rule, bits=round(saving), implies=len(edges))
+
+    def _count(self, rule: Rule) -> _Counted | None:
+        if rule not in self.counted:
+            self.counted[rule] = self._counted_anew(rule)
+        return self.counted[rule]
+
+    def _counted_anew(self, rule: Rule) -> _Counted | None:
+        relation = self.paths.relation(rule.type)
+        cases = self.paths.cases(rule, _WALKS_AN_EDGE * len(relation.keys))
+        if cases is None:
+            return None
+        case_count, holds = len(cases.places), int(cases.holds.sum())
+        if holds < max(FEWEST_HOLDS, LEAST_CONFIDENCE * case_count):
+            return None
+        spelling = self._spelling_bits(rule)
+        if self._bits_beyond_chance(rule, cases) <= spelling:
+            return None
+        given = cases.places[cases.case_of_walk]
+        walks = [column[given >= 0] for column in cases.walks]
+        needed = [
+            find(relation.keys, self.paths.keys(*((tails, heads) if step.forward else (heads, tails))))
+            for step, tails, heads in zip(rule.path, walks, walks[1:], strict=False)
+            if step.type == rule.type
+        ]
+        named = _with_kinds(rule, tuple(map(self._common_kind, cases.walks)))
+        cost = spelling + math.log2(case_count) + choice_bits(case_count, holds)
+        return _Counted(replace(named, cases=case_count, holds=holds), cost, given[given >= 0], needed)
+
+    def _spelling_bits(self, rule: Rule) -> float:
+        step_bits = math.log2(2 * len(self.membership.graph.edge_labels.values))
+        kind_bits = math.log2(len(self.membership.kinds) + 1)
+        return sum(1 + step_bits + (kind is not None) * kind_bits for kind in rule.kinds)
+
+    def _bits_beyond_chance(self, rule: Rule, cases: Cases) -> float:
+        """How much better the rule predicts its cases than the degrees of their ends do.
+
+        Without this test, any path to a value that most vertices have would pass for a rule.
+        """
+        relation, count = self.paths.relation(rule.type), self.paths.vertex_count
+        is_source, is_target = np.zeros((2, count), bool)
+        is_source[cases.sources] = is_target[cases.targets] = True
+        between = is_source[relation.sources] & is_target[relation.targets]
+        outgoing, incoming = (np.bincount(ends[between], minlength=count) for ends in relation[:2])
+        chances = (outgoing[cases.sources] * incoming[cases.targets] / between.sum()).clip(max=1)
+        expected, found = float(chances.mean()), float(cases.holds.mean())
+        if found <= expected:
+            return 0.0
+        shares = (found, expected), (1 - found, 1 - expected)
+        return len(chances) * sum(share * math.log2(share / chance) for share, chance in shares if share)
+
+    def _common_kind(self, vertices: np.ndarray) -> str | None:
+        """The smallest labelled kind that all these vertices are of."""
+        cells = np.flatnonzero(np.bincount(self.membership.sets.cells[vertices])).tolist()
+        first, *others = map(self.kinds_of_cell.__getitem__, cells)
+        shared = set(first).intersection(*others)
+        kinds = (self.membership.kinds[number] for number in first if number in shared)
+        return next((kind.name for kind in kinds if kind.label is not None), None)
+
+    def _newly_implied(self, counted: _Counted) -> Int64s:
+        """The edges of the graph that a rule could rebuild from those of its type that still stand."""
+        edges = self.paths.relation(counted.rule.type).edges
+        stands = ~self.is_implied[edges]
+        usable = np.logical_and.reduce([stands[places] for places in (counted.given, *counted.needed)])
+        given, needed = counted.given[usable], [places[usable] for places in counted.needed]
+        return edges[_rebuildable(len(edges), given, needed)]
+
+
+def _rebuildable(count: int, given: Int64s, needed: list[Int64s]) -> Flags:
+    """Which edges can be deleted, where each walk rebuilds the edge `given` from the edges `needed`."""
+    is_open = np.zeros(count, bool)
+    is_open[given] = True
+    if not needed:
+        return is_open
+    rebuilt = np.zeros(count, bool)
+    for _ in range(_MOST_ROUNDS):
+        ready = is_open[given] & ~np.logical_or.reduce([is_open[places] for places in needed])
+        if not ready.any():
+            break
+        rebuilt[given[ready]], is_open[given[ready]] = True, False
+    # The rest depend on each other, as the two edges of a symmetric pair do. Later ones follow from earlier.
+    in_order = np.logical_and.reduce([~is_open[places] | (places < given) for places in needed])
+    rebuilt[given[is_open[given] & in_order]] = True
+    return rebuilt
+
+
+def _with_kinds(rule: Rule, kinds: tuple[str | None, ...]) -> Rule:
+    path = tuple(step._replace(to=kind) for step, kind in zip(rule.path, kinds[1:], strict=True))
+    return Rule(kinds[0], rule.type, path)
+
+
+def _plainness(rule: Rule) -> tuple[int, int, str]:
+    """Of rules that save as much, the one that is easiest to read is taken."""
+    return len(rule.path), sum(not step.forward for step in rule.path), repr(rule)
