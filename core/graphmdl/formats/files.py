@@ -29,10 +29,10 @@ class File:
     def plain_path(self) -> Path:
         return without_gz(self.path)
 
-    def text(self) -> str:
+    def text(self, errors: str = "strict") -> str:
         """The content as text, in which every line ends with a line feed alone."""
         try:
-            text = io.TextIOWrapper(io.BytesIO(self.content), encoding="utf-8-sig").read()
+            text = io.TextIOWrapper(io.BytesIO(self.content), encoding="utf-8-sig", errors=errors).read()
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise self.error(line, "not UTF-8 text: save the file as UTF-8") from None

@@ -39,6 +39,8 @@ class ReadOptions:
     delimiter: str | None = None
     smiles_column: str | None = None
     class_column: str | None = None  # Or field of an SDF record; "" for no classes.
+    name_column: str | None = None  # Or field of an SDF record; "" for row numbers.
+    kekule: bool = False  # Give rings single and double bonds, and leave out charges.
     max_bytes: int = MAX_BYTES  # Of all files together, decompressed.
 
     def __post_init__(self) -> None:

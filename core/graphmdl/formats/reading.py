@@ -70,6 +70,8 @@ def _parts(items: Sequence[Any], is_list: bool, reading: Reading) -> list[Graph]
         return _read_files(files_of([Path(item) for item in items], reading), reading)
     if "networkx" in kinds:
         return [_reader("networkx_graphs.read_networkx")(items if is_list else items[0], reading)]
+    if "rdkit" in kinds:
+        return [_reader("molecules.read_molecules")(items, reading)]
     if "py2neo" in kinds:
         return [_reader("py2neo_objects.read_py2neo")(items, reading)]
     return [with_direction(item, reading.options.directed) for item in items]
@@ -83,6 +85,8 @@ def _kind(item: Any) -> str | None:
     libraries = {base.__module__.partition(".")[0] for base in type(item).__mro__}
     if "networkx" in libraries and hasattr(item, "is_directed"):
         return "networkx"
+    if "rdkit" in libraries and hasattr(item, "GetNumAtoms"):
+        return "rdkit"
     return "py2neo" if "py2neo" in libraries and hasattr(item, "relationships") else None
 
 

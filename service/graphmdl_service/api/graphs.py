@@ -28,6 +28,8 @@ class Reading(Body):
     delimiter: str | None = None
     smiles_column: str | None = None
     class_column: str | None = None
+    name_column: str | None = None
+    kekule: bool = False
 
 
 class Upload(Reading):
@@ -55,7 +57,11 @@ class LoadedGraph(StoredGraph):
 async def _emptied(request: Request) -> dict[str, str]:
     """FastAPI takes an empty field for a missing one, but for these it means "none"."""
     form = await request.form()
-    return {name: "" for name in ("vertex_label", "edge_label", "class_column") if form.get(name) == ""}
+    return {
+        name: ""
+        for name in ("vertex_label", "edge_label", "class_column", "name_column")
+        if form.get(name) == ""
+    }
 
 
 @router.get("")

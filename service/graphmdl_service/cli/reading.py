@@ -44,6 +44,12 @@ def reading_options(
     class_column: Annotated[
         str | None, _text("NAME", "The column or SDF field that holds each molecule's class.")
     ] = None,
+    name_column: Annotated[
+        str | None, _text("NAME", "The column or SDF field that names each molecule; '' for row numbers.")
+    ] = None,
+    kekule: Annotated[
+        bool, typer.Option("--kekule", help="Read rings with single and double bonds, and no charges.")
+    ] = False,
     max_bytes: Annotated[
         int, typer.Option(min=1, show_default=False, help="Refuse more input, decompressed. Default: 2 GiB.")
     ] = MAX_BYTES,
@@ -58,6 +64,8 @@ def reading_options(
         delimiter="\t" if delimiter in ("tab", "\\t") else delimiter,
         smiles_column=smiles_column,
         class_column=class_column,
+        name_column=name_column,
+        kekule=kekule,
         max_bytes=max_bytes,
     )
 
@@ -67,10 +75,13 @@ def view_options(
     values: Annotated[list[str] | None, _text("KEY,...", "These properties' values become labels.")] = None,
     labels: Annotated[list[str] | None, _text("LABEL,...", "Keep only vertices with one of these.")] = None,
     types: Annotated[list[str] | None, _text("TYPE,...", "Keep only edges with one of these.")] = None,
+    name_by: Annotated[
+        list[str] | None, _text("KEY,...", "Show vertices by these properties. Default: name, title, label.")
+    ] = None,
 ) -> "View":
     from graphmdl.model.view import View
 
-    return View(keys, _names(values), _names(labels), _names(types))
+    return View(keys, _names(values), _names(labels), _names(types), _names(name_by))
 
 
 def _names(lists: Sequence[str] | None) -> tuple[str, ...]:
