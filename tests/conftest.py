@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 KEPT_VARIABLES = ("GRAPHMDL_DATA", "GRAPHMDL_TEST_HOME")
+NEO4J_VERSION = os.environ.get("GRAPHMDL_NEO4J_VERSION", "")  # Only the stack's tests get it.
 
 for variable in list(os.environ):
     if variable.upper().startswith(("NEO4J_", "GRAPHMDL_", "CELERY_")) and variable not in KEPT_VARIABLES:
@@ -44,6 +45,7 @@ def stack(tmp_path_factory):
     kept_home = os.environ.get("GRAPHMDL_TEST_HOME")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GRAPHMDL_HOME", kept_home or str(tmp_path_factory.mktemp("stack")))
+        patch.setenv("GRAPHMDL_NEO4J_VERSION", NEO4J_VERSION)
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # Halves the work of a start.
         stack = Stack()
 
@@ -61,6 +63,7 @@ def _home_without_a_stack(request, monkeypatch, tmp_path_factory):
     """A test that does not ask for the stack finds none."""
     if "stack" not in request.fixturenames:
         monkeypatch.setenv("GRAPHMDL_HOME", str(tmp_path_factory.mktemp("home")))
+        monkeypatch.delenv("GRAPHMDL_NEO4J_VERSION", raising=False)
 
 
 @pytest.fixture

@@ -1,8 +1,11 @@
 """The connection to Neo4j. Its errors leave this module as one-line errors of ours."""
 
+import copy
 import logging
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import neo4j
@@ -16,6 +19,7 @@ __all__ = ["BATCH", "Database", "NotFoundError", "Transaction", "UnavailableErro
 T = TypeVar("T")
 
 BATCH = 10_000  # Rows to a statement.
+ELECTION_SECONDS = 30
 
 _SCHEMA = {
     "mdl_graph_name": "CONSTRAINT {} IF NOT EXISTS FOR (n:MdlGraph) REQUIRE n.name IS UNIQUE",
@@ -26,6 +30,7 @@ _SCHEMA = {
 _DELETED_MEANWHILE = "Neo.ClientError.Statement.EntityNotFound"
 _MADE_MEANWHILE = "Neo.ClientError.Schema.EquivalentSchemaRuleAlreadyExists"
 _TRIES = 5
+_PAUSE_SECONDS = 0.25
 
 logging.getLogger("neo4j").addHandler(logging.NullHandler())  # Or each retry is printed.
 
@@ -39,12 +44,25 @@ class UnavailableError(GraphMDLError):
 
 
 class Database:
-    """One Neo4j database. Threads may share it; processes may not."""
+    """One Neo4j database. Threads may share it; processes may not.
+
+    With no `name`, it is the account's home database. On a cluster it reads from the leader, since a follower
+    may not know yet what another process wrote. With `read_only`, any member answers and nothing can be
+    written. `folder` is where the server keeps its files, if it is on this machine.
+    """
 
     def __init__(
-        self, uri: str, auth: tuple[str, str] | None, name: str = "neo4j", retry_seconds: float = 3
+        self,
+        uri: str,
+        auth: tuple[str, str] | None,
+        name: str | None = None,
+        retry_seconds: float = 3,
+        *,
+        read_only: bool = False,
+        folder: Path | None = None,
     ) -> None:
-        self.uri, self.name = uri, name
+        self.uri, self.read_only, self.folder, self._name = uri, read_only, folder, name
+        self._patience = 0.0
         self._has_schema = False
         with self._own_errors():
             self._driver = neo4j.GraphDatabase.driver(
@@ -60,15 +78,38 @@ class Database:
             )
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
+    @property
+    def name(self) -> str:
+        """The database's name. If none was given, the server is asked once."""
+        if self._name is None:
+            self._name = self.reading(lambda tx: tx.run("RETURN 1").consume().database, from_leader=False)
+        return str(self._name)
+
     def close(self) -> None:
         self._driver.close()
 
-    def reading(self, work: Callable[[Transaction], T]) -> T:
-        """Run `work` in one read-only transaction. It may be run again."""
+    def outlasting_elections(self) -> "Database":
+        """The same connection, but it tries for as long as a cluster may take to choose a new leader.
+
+        It repeats a transaction also if the answer to its commit was lost, so that must do no harm.
+        """
+        patient = copy.copy(self)
+        patient._patience = ELECTION_SECONDS
+        return patient
+
+    def reading(self, work: Callable[[Transaction], T], from_leader: bool = True) -> T:
+        """Run `work`, which only reads, in one transaction. It may be run again.
+
+        A long read should spare the leader. It still sees all that this connection has seen before.
+        """
+        if from_leader and not self.read_only:
+            return self._transact(neo4j.Session.execute_write, work)
         return self._transact(neo4j.Session.execute_read, work)
 
     def writing(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in one transaction. It may be run again, but is committed at most once."""
+        if self.read_only:
+            raise GraphMDLError(f"the Neo4j at {self.uri} is open for reading only")
         return self._transact(neo4j.Session.execute_write, work)
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
@@ -98,9 +139,20 @@ class Database:
             self._has_schema = True
 
     def _session(self, **options: Any) -> neo4j.Session:
-        return self._driver.session(database=self.name, bookmark_manager=self._bookmarks, **options)
+        return self._driver.session(database=self._name, bookmark_manager=self._bookmarks, **options)
 
     def _transact(self, execute: Callable[..., Any], work: Callable[[Transaction], T]) -> T:
+        deadline = None
+        while True:
+            try:
+                return self._transact_once(execute, work)
+            except UnavailableError:
+                deadline = deadline or time.monotonic() + self._patience
+                if time.monotonic() >= deadline:
+                    raise
+                time.sleep(_PAUSE_SECONDS)
+
+    def _transact_once(self, execute: Callable[..., Any], work: Callable[[Transaction], T]) -> T:
         with self._own_errors(), self._session() as session:
             for _ in range(_TRIES - 1):
                 try:

@@ -3,8 +3,9 @@
 import pytest
 
 from graphmdl.errors import GraphMDLError, InputError
+from graphmdl_service.stack import Stack
 from graphmdl_service.stack.files import write_private
-from graphmdl_workers.settings import Neo4jAccess, Settings, StackState
+from graphmdl_workers.settings import NEO4J_SCHEMES, Neo4jAccess, Settings, StackState
 
 
 @pytest.fixture
@@ -47,6 +48,36 @@ def test_runs_are_not_queued_for_the_workers_of_another_database(state):
     assert Settings(neo4j_uri="neo4j://localhost:20001").broker_url() == Settings().broker_url()
     with pytest.raises(GraphMDLError, match=r"started for the Neo4j at 127\.0\.0\.1:20001.*graphmdl up"):
         Settings(neo4j_uri="bolt://db.example").broker_url()
+
+
+def test_runs_are_not_queued_for_workers_on_plain_text_or_another_home_database(state):
+    state.serves, state.serves_as_home = (
+        "db.example:7687/a1b2",
+        "db.example:7687 (the home database of neo4j)",
+    )
+    write_private(Settings().state_file, state.model_dump_json())
+    for same in {}, {"neo4j_database": "A1B2"}:
+        assert Settings(neo4j_uri="neo4j://db.example", **same).broker_url()
+    for other in {"neo4j_username": "ada"}, {"neo4j_database": "neo4j"}:
+        with pytest.raises(GraphMDLError, match="started for the Neo4j at"):
+            Settings(neo4j_uri="neo4j://db.example", **other).broker_url()
+    with pytest.raises(GraphMDLError, match="less securely"):
+        Settings(neo4j_uri="neo4j+s://db.example").broker_url()
+
+
+def test_up_restarts_clients_when_their_encryption_changes(state):
+    stacks = [Stack(Settings(neo4j_uri=f"{s}://db.example", redis_url="redis://host")) for s in NEO4J_SCHEMES]
+    assert len({stack._fingerprint("worker-1") for stack in stacks}) == len(NEO4J_SCHEMES)
+
+
+def test_each_source_has_a_login_of_its_own(monkeypatch):
+    monkeypatch.setenv("NEO4J_PASSWORD", "not-for-sources")
+    monkeypatch.setenv("GRAPHMDL_SOURCE_MY_SHOP_URI", "neo4j+s://shop.example")
+    monkeypatch.setenv("GRAPHMDL_SOURCE_MY_SHOP_USERNAME", "reader")
+    assert Settings().sources() == {"my_shop": Neo4jAccess("neo4j+s://shop.example", "reader", None, None)}
+    monkeypatch.setenv("GRAPHMDL_SOURCE_HR_URI", "hr.example")
+    with pytest.raises(InputError, match=r"^GRAPHMDL_SOURCE_HR_URI: expected an address"):
+        Settings().sources()
 
 
 def test_secrets_are_not_shown(state):

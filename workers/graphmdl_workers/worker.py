@@ -23,8 +23,7 @@ class Worker:
 
     @classmethod
     def started(cls, settings: Settings) -> "Worker":
-        access = settings.neo4j()
-        database = Database(access.uri, access.auth, access.database, _RETRY_SECONDS)
+        database = settings.neo4j().connect(_RETRY_SECONDS)
         worker = cls(database, Broker(settings), threading.Thread(target=warm_up, daemon=True))
         worker.warm_up.start()
         repeat(SWEEP_SECONDS, worker.broker.announce_worker)

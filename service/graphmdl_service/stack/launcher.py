@@ -7,7 +7,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -18,7 +20,8 @@ from graphmdl_service.api.credentials import Credentials
 from graphmdl_service.stack import neo4j_server, programs
 from graphmdl_service.stack.files import private_folder, write_private
 from graphmdl_service.stack.ports import choose_port
-from graphmdl_service.stack.process import POLL_SECONDS, Process
+from graphmdl_service.stack.process import POLL_SECONDS, Process, require_support
+from graphmdl_service.stack.releases import LONG_TERM
 from graphmdl_service.stack.services import SERVICES, Service, redis_refusal
 from graphmdl_workers.settings import Settings, StackState
 
@@ -41,6 +44,7 @@ class Stack:
         """
         if workers is not None and workers < 0:
             raise InputError("the number of workers cannot be negative")
+        require_support()
         with self._lock():
             self._check_prerequisites()
             self._update_state(workers)
@@ -130,9 +134,12 @@ class Stack:
         """Fail before anything is started or changed."""
         settings = self.settings
         starts_neo4j = not settings.neo4j_uri and not self.process("neo4j").pid
-        needed = {
-            programs.find_java: starts_neo4j,
-            programs.find_maven: starts_neo4j and not programs.jar_folder(settings.cache).exists(),
+        release = neo4j_server.choose_release(settings) if starts_neo4j else LONG_TERM
+        # A new database can be of any release, so any release's Java will do.
+        bound = [release] if settings.neo4j_version or neo4j_server.has_database(settings) else []
+        needed: dict[Callable[[], object], bool] = {
+            partial(programs.find_java, *bound): starts_neo4j,
+            programs.find_maven: starts_neo4j and not programs.jar_folder(settings.cache, release).exists(),
             programs.find_redis: not settings.redis_url and not self.process("redis").pid,
         }
         programs.require(*(find for find, is_needed in needed.items() if is_needed))
@@ -146,7 +153,7 @@ class Stack:
         if settings.redis_url and (reason := redis_refusal(settings.broker_url())):
             raise GraphMDLError(f"cannot use the Redis of GRAPHMDL_REDIS_URL: {reason}")
         if starts_neo4j:
-            programs.fetch_jars(settings.cache, self.report)
+            programs.fetch_jars(settings.cache, release, self.report)
 
     def _update_state(self, workers: int | None) -> None:
         settings = self.settings
@@ -165,8 +172,21 @@ class Stack:
                 state.ports[service.name] = choose_port(state.ports.get(service.name), state.ports.values())
         write_private(settings.state_file, state.model_dump_json(indent=2))
         # Settings find the local database through the file just written.
-        state.serves = settings.neo4j().location
+        access = settings.neo4j()
+        as_home, home_name = replace(access, database=None), self._home_database()
+        state.serves = replace(access, database=access.database or home_name).location
+        is_home = state.serves == replace(access, database=home_name).location
+        state.serves_as_home, state.security = as_home.location if is_home else None, access.security
         write_private(settings.state_file, state.model_dump_json(indent=2))
+
+    def _home_database(self) -> str | None:
+        """The name of the account's home database, if it has one that it may use."""
+        access = self.settings.neo4j()
+        if not self.settings.neo4j_uri:
+            return access.database
+        with closing(replace(access, database=None).connect()) as database, suppress(GraphMDLError):
+            return database.name
+        return None
 
     def _neo4j_password(self, stored: str | None) -> str:
         given = self.settings.neo4j_password.get_secret_value() if self.settings.neo4j_password else None
@@ -190,9 +210,12 @@ class Stack:
         facts: list[object] = [
             sys.prefix,
             version("graphmdl"),
-            neo4j.location,
+            settings.state().serves,
+            neo4j.uri,
             neo4j.auth,
             settings.broker_url(),
+            settings.webhook_url and settings.webhook_url.get_secret_value(),
+            [(name, source, source.auth) for name, source in settings.sources().items()],
         ]
         if _service(name).listens:
             facts += [
@@ -228,7 +251,7 @@ class Stack:
 
     def _spawn(self, name: str) -> None:
         service, process = _service(name), self.process(name)
-        # Another project's Celery variables would override ours, and the servers need none of our secrets.
+        # The `celery` command takes options from its variables, and the servers need none of our secrets.
         hidden = ("CELERY_", "NEO4J_", "GRAPHMDL_") if service.is_server else ("CELERY_", "NEO4J_")
         environment = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
         if not service.is_server:

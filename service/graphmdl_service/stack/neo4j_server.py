@@ -7,9 +7,10 @@ from pathlib import Path
 
 import psutil
 
-from graphmdl.errors import GraphMDLError
+from graphmdl.errors import GraphMDLError, InputError
 from graphmdl_service.stack.files import private_folder, write_private
-from graphmdl_service.stack.programs import find_java, jar_folder
+from graphmdl_service.stack.programs import MissingProgramError, find_java, jar_folder
+from graphmdl_service.stack.releases import LATEST, LONG_TERM, RELEASES, Release, release_named
 from graphmdl_workers.settings import LOOPBACK, Settings
 
 SHORTEST_PASSWORD = 8
@@ -29,7 +30,6 @@ server.bolt.telemetry.enabled=false
 dbms.security.allow_csv_import_from_file_urls=false
 server.directories.import=import
 internal.dbms.cypher_ip_blocklist=0.0.0.0/0,::/0
-db.tx_log.preallocate=false
 db.tx_log.rotation.retention_policy=256M size
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 """
@@ -51,6 +51,44 @@ def has_database(settings: Settings) -> bool:
     return (settings.home / "neo4j" / "data" / "databases" / "system").exists()
 
 
+def stored_release(settings: Settings) -> Release | None:
+    """The release that last opened the home's database, or None if there is no database yet."""
+    if not has_database(settings):
+        return None
+    note = _version_file(settings)
+    return release_named(note.read_text().strip(), note) if note.exists() else LONG_TERM
+
+
+def choose_release(settings: Settings) -> Release:
+    """A database stays with its release unless the user asks for a later one: there is no way back."""
+    stored = stored_release(settings)
+    if settings.neo4j_version:
+        asked = release_named(settings.neo4j_version, "GRAPHMDL_NEO4J_VERSION")
+        if stored and RELEASES.index(asked) < RELEASES.index(stored):
+            raise InputError(
+                f"GRAPHMDL_NEO4J_VERSION: the database in {settings.home} is of Neo4j {stored.version}, "
+                f"which {asked.version} cannot open"
+            )
+        return asked
+    if stored and not _has_java(stored) and _has_java(LATEST):
+        raise GraphMDLError(
+            f"the database in {settings.home} is of Neo4j {stored.version}, which needs Java "
+            f"{' or '.join(stored.java_versions)}: install that, or copy the folder as a backup and set "
+            f"GRAPHMDL_NEO4J_VERSION={LATEST.version} to upgrade the database for good"
+        )
+    return stored or next(filter(_has_java, RELEASES), LONG_TERM)
+
+
+def _has_java(release: Release) -> bool:
+    with suppress(MissingProgramError):
+        return bool(find_java(release))
+    return False
+
+
+def _version_file(settings: Settings) -> Path:
+    return settings.home / "neo4j" / "data" / "neo4j-version"
+
+
 def prepare(settings: Settings) -> list[str]:
     """Write the server's configuration, and return the command that starts it."""
     state, folder = settings.state(), private_folder(settings.home / "neo4j")
@@ -58,14 +96,17 @@ def prepare(settings: Settings) -> list[str]:
     configuration = CONFIGURATION.format(
         host=LOOPBACK, port=state.ports["neo4j"], page_cache=settings.neo4j_page_cache or page_cache
     )
-    write_private(folder / "conf" / "neo4j.conf", configuration)
+    release = choose_release(settings)
+    write_private(folder / "conf" / "neo4j.conf", configuration + "\n".join((*release.settings, "")))
+    write_private(_version_file(settings), f"{release.version}\n")
     write_private(folder / "data" / "dbms" / "auth.ini", _initial_login(str(state.neo4j_password)))
     return [
-        str(find_java() / "bin" / "java"),
+        str(find_java(release) / "bin" / "java"),
         f"-Xmx{settings.neo4j_heap or heap}",
         *JAVA_OPTIONS,
-        *("-cp", str(jar_folder(settings.cache) / "*")),
-        "org.neo4j.server.CommunityEntryPoint",
+        *release.java_options,
+        *("-cp", str(jar_folder(settings.cache, release) / "*")),
+        release.main_class,
         f"--home-dir={folder}",
         f"--config-dir={folder / 'conf'}",
         "--console-mode",
@@ -98,7 +139,7 @@ def _memory_bytes() -> int:
 
 
 def refusal(settings: Settings) -> str | None:
-    """Why the database does not take a transaction now, or None if it does. A wrong login raises."""
+    """Why the database does not answer a query now, or None if it does. A wrong login raises."""
     from neo4j import GraphDatabase
     from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
@@ -110,7 +151,7 @@ def refusal(settings: Settings) -> str | None:
             ) as driver,
             driver.session(database=access.database) as session,
         ):
-            session.begin_transaction().close()
+            session.run("MATCH (n) RETURN count(n)").consume()
     except AuthError:
         source = "NEO4J_USERNAME and NEO4J_PASSWORD" if settings.neo4j_uri else settings.state_file
         raise GraphMDLError(f"the Neo4j at {access.uri} refuses the login in {source}") from None

@@ -1,6 +1,5 @@
 """Background processes that outlive the command that started them."""
 
-import fcntl
 import json
 import os
 import signal
@@ -10,14 +9,29 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from graphmdl.errors import GraphMDLError
 from graphmdl_service.stack.files import private_folder
 
 POLL_SECONDS = 0.05
+
+
+def require_support() -> None:
+    """Process groups and inherited locks are Unix's."""
+    if not find_spec("fcntl"):
+        raise GraphMDLError("the local stack needs Linux or macOS: use WSL or Docker Compose")
+
+
+def _lock(file: IO[str], shared: bool) -> None:
+    """Raise BlockingIOError if another process holds the file's lock."""
+    require_support()
+    import fcntl
+
+    fcntl.flock(file, fcntl.LOCK_NB | (fcntl.LOCK_SH if shared else fcntl.LOCK_EX))
 
 
 class Record(NamedTuple):
@@ -54,7 +68,7 @@ class Process:
         """None unless the process runs."""
         with suppress(FileNotFoundError), self.pid_file.open() as file:
             try:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                _lock(file, shared=True)
             except BlockingIOError:
                 return Record(*json.load(file))
         return None
@@ -74,7 +88,7 @@ class Process:
             self.log_file.open("ab") as log,
             NamedTemporaryFile("w", dir=private_folder(self.pid_file.parent), delete=False) as lock,
         ):
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            _lock(lock, shared=False)
             child = subprocess.Popen(
                 command,
                 env=environment,
@@ -97,6 +111,8 @@ class Process:
                 os.kill(pid, signal.SIGTERM)
             if not self._ends_within(grace_seconds):
                 self.kill()
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(pid, signal.SIGKILL)  # A child that holds no lock may be left, such as a compiler.
 
     def kill(self) -> None:
         """SIGKILL the process and its children."""

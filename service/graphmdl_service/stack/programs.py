@@ -12,9 +12,8 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from graphmdl.errors import GraphMDLError
+from graphmdl_service.stack.releases import RELEASES, Release
 
-NEO4J_VERSION = "5.26.30"
-JAVA_VERSIONS = ("17", "21")
 OLDEST_REDIS = (6, 2)
 JAVA_INSTALLS = (
     "usr/lib/jvm/*",
@@ -22,11 +21,11 @@ JAVA_INSTALLS = (
     "opt/homebrew/opt/openjdk*",
     "usr/local/opt/openjdk*",
 )
-POM = f"""<project>
+POM = """<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>graphmdl</groupId><artifactId>neo4j-jars</artifactId><version>1</version>
   <dependencies><dependency>
-    <groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{NEO4J_VERSION}</version>
+    <groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{version}</version>
   </dependency></dependencies>
 </project>
 """
@@ -54,18 +53,20 @@ def require(*finders: Callable[[], object]) -> None:
         raise MissingProgramError(*missing)
 
 
-def find_java() -> Path:
-    """The home folder of the first Java that Neo4j runs on."""
+def find_java(*releases: Release) -> Path:
+    """The home folder of the first Java that one of these releases of Neo4j runs on, or else any release."""
+    suitable = sorted({version for release in releases or RELEASES for version in release.java_versions})
     unsuitable = []
     for java in _java_candidates():
         properties = dict(re.findall(r"(\S+) = (.*)", _output(java, "-XshowSettings:properties", "-version")))
         version = properties.get("java.specification.version")
-        if version in JAVA_VERSIONS:
+        if version in suitable:
             return Path(properties["java.home"])
         if version:
             unsuitable.append(version)
+    wanted = f"Java {', '.join(suitable[:-1])} or {suitable[-1]}"
     found = f" (found {unsuitable[0]})" if unsuitable else ""
-    raise MissingProgramError((f"Java 17 or 21{found}", "openjdk-17-jre-headless", "openjdk@21"))
+    raise MissingProgramError((wanted + found, f"openjdk-{suitable[0]}-jre-headless", "openjdk@21"))
 
 
 def _java_candidates() -> Iterator[str]:
@@ -96,24 +97,24 @@ def _output(*command: str) -> str:
     return result.stdout + result.stderr
 
 
-def jar_folder(cache: Path) -> Path:
-    return cache / f"neo4j-{NEO4J_VERSION}"
+def jar_folder(cache: Path, release: Release) -> Path:
+    return cache / f"neo4j-{release.version}"
 
 
-def fetch_jars(cache: Path, report: Callable[[str], None]) -> Path:
+def fetch_jars(cache: Path, release: Release, report: Callable[[str], None]) -> Path:
     """Neo4j's jars, fetched on the first call. Their folder appears whole or not at all."""
-    jars = jar_folder(cache)
+    jars = jar_folder(cache, release)
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(cache / "neo4j.lock"):
         if not jars.exists():
-            report(f"Fetching Neo4j Community {NEO4J_VERSION} with Maven, once, into {jars}")
+            report(f"Fetching Neo4j Community {release.version} with Maven, once, into {jars}")
             with TemporaryDirectory(dir=cache) as project:
-                _copy_dependencies(Path(project), cache / "maven.log").rename(jars)
+                _copy_dependencies(release, Path(project), cache / "maven.log").rename(jars)
     return jars
 
 
-def _copy_dependencies(project: Path, log: Path) -> Path:
-    (project / "pom.xml").write_text(POM)
+def _copy_dependencies(release: Release, project: Path, log: Path) -> Path:
+    (project / "pom.xml").write_text(POM.format(version=release.version))
     command = [
         find_maven(),
         "--batch-mode",
@@ -123,7 +124,7 @@ def _copy_dependencies(project: Path, log: Path) -> Path:
         "-DoutputDirectory=lib",
         "-Dmdep.prependGroupId=true",
     ]
-    environment = os.environ | {"JAVA_HOME": str(find_java())}
+    environment = os.environ | {"JAVA_HOME": str(find_java(release))}
     with log.open("wb") as output:
         maven = subprocess.run(
             command, cwd=project, env=environment, stdout=output, stderr=output, check=False

@@ -66,10 +66,12 @@ def _redis_command(settings: Settings, process: Process) -> list[str]:
 
 def redis_refusal(url: str) -> str | None:
     """Why Redis does not answer now, or None if it does."""
-    from redis import Redis, RedisError
+    from redis import RedisError
+
+    from graphmdl_workers.redis_address import RedisAddress
 
     try:
-        with Redis.from_url(url, socket_timeout=5, socket_connect_timeout=5) as redis:
+        with RedisAddress(url).client() as redis:
             redis.ping()
     except RedisError as error:
         return str(error)
