@@ -5,6 +5,8 @@ import time
 from collections import Counter
 
 from graphmdl.model.builder import GraphBuilder
+from graphmdl_cypher.schedules.catalog import queue_if_due
+from graphmdl_workers.broker import RUN_TASK
 
 
 def graph_of(labels, edges, directed=True, properties=None):
@@ -73,3 +75,14 @@ def until(holds, seconds=120):
     while not holds():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.05)
+
+
+def next_time(client, schedule):
+    return next(each.next_at for each in client.schedules() if each.id == schedule.id)
+
+
+def fire(client, schedule):
+    """The run of the schedule's next time, once it is over."""
+    id = queue_if_due(client.database, schedule.id, next_time(client, schedule))
+    client.broker.send(RUN_TASK, id)
+    return client.wait(id, timeout=120)

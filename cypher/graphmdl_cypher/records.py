@@ -30,6 +30,8 @@ class StoredGraph:
     edges: int | None
     current_run: str | None
     ratio: float | None
+    is_outdated: bool  # It was loaded anew since its current result, which describes an earlier version.
+    stopped_early: bool  # The search for its current result was cut short.
 
     def scope(self, view: View) -> Scope:
         return Scope(None if self.attached else self.name, self.attached, view)
@@ -115,6 +117,7 @@ class Run:
     schedule: str | None  # The one that queued it.
     same_as: str | None  # Unchanged: the run whose result still holds.
     diff_since: str | None  # The run that its stored diff compares with.
+    stopped_early: bool  # A time limit or a user cut its search short, so its result may be poor.
 
     @property
     def is_over(self) -> bool:
@@ -145,6 +148,8 @@ class CodeTable:
     graph: str
     run: str
     is_current: bool
+    is_outdated: bool  # The graph was loaded anew since, so this describes an earlier version.
+    stopped_early: bool  # The search was cut short.
     ratio: float
     total_bits: float
     model_bits: float

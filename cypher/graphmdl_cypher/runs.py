@@ -17,16 +17,20 @@ from graphmdl_cypher.drafts import SupersededError, delete_abandoned
 from graphmdl_cypher.graphs.catalog import no_such_graph
 from graphmdl_cypher.names import FORMAT, check_format, new_id
 from graphmdl_cypher.records import Run, RunRequest, Status, Stop
+from graphmdl_cypher.states import STOPPED_EARLY
 
 MOST_ATTEMPTS = 3
 
 _RUN = "MATCH (run:MdlRun {id: $id})"
 _IS_LOST = "run.status = 'running' AND run.leaseUntil < timestamp()"
 _FIELDS = f"""
+    OPTIONAL MATCH (run)-[:MDL_PRODUCED]->(table)
+    WITH run, table ORDER BY run.queuedAt DESC, run.number DESC
     RETURN run {{.id, .graph, .status, .format, .request, .attempts, .phase, .detail, .ratio, .stop, .error,
                  .seconds, .queuedAt, .startedAt, .finishedAt, is_lost: {_IS_LOST},
                  is_bad_input: coalesce(run.badInput, false), .schedule, same_as: run.sameAs,
-                 diff_since: run.diffSince, has_result: EXISTS {{ (run)-[:MDL_PRODUCED]->() }}}}"""
+                 diff_since: run.diffSince, has_result: table IS NOT NULL,
+                 stopped_early: coalesce(run.stoppedEarly, {STOPPED_EARLY})}}"""
 _IS_NEXT = """run.status = 'queued' AND NOT EXISTS {
     MATCH (other:MdlRun) WHERE other.status IN ['queued', 'running'] AND other.graph = run.graph
     AND (other.status = 'running' OR other.number < run.number) }"""

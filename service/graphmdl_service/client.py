@@ -1,5 +1,6 @@
 """The Python client: all that the command line does with Neo4j and the workers."""
 
+import logging
 import math
 import time
 from collections.abc import Iterator
@@ -285,8 +286,11 @@ class Client:
     # Results
 
     def summary(self, graph: str, run: str | None = None) -> Summary:
-        """A whole result, from its own nodes. The listings below are far quicker."""
-        return self._result(graph, run).summary()
+        """A whole result, from its own nodes. The listings below are far quicker.
+
+        If the graph was loaded anew since, a warning is logged, and the summary's `run` has `is_outdated`.
+        """
+        return _with_notice(self._result(graph, run)).summary()
 
     def code_table(self, graph: str, run: str | None = None) -> CodeTable:
         return self._result(graph, run).table
@@ -331,7 +335,7 @@ class Client:
         A shape and its core pattern share a key. The pattern is meant, unless `as_shape` is true.
         """
         _check_page(offset, limit)
-        return querying.cover_embeddings(self._result(graph, run), key, offset, limit, as_shape)
+        return querying.cover_embeddings(_with_notice(self._result(graph, run)), key, offset, limit, as_shape)
 
     def matches(
         self, graph: str, key: str, run: str | None = None, *, limit: int | None = None
@@ -353,6 +357,14 @@ class Client:
 
     def _result(self, graph: str, run: str | None) -> StoredResult:
         return StoredResult.open(self.database, graph, run)
+
+
+def _with_notice(result: StoredResult) -> StoredResult:
+    if result.table.is_outdated:
+        logging.getLogger("graphmdl").warning(
+            "The graph %r was loaded anew, so this result describes an earlier version.", result.graph.name
+        )
+    return result
 
 
 def _check_page(offset: int, limit: int | None) -> None:

@@ -158,3 +158,27 @@ def test_a_graph_of_several_batches_comes_back_whole(client):
     client.load("g", graph := chains(4000))
     assert content(client.mine("g").decoded_graph()) == content(graph)
     assert_nothing_stray(client)
+
+
+def test_a_result_says_everywhere_that_its_graph_was_loaded_anew(client, api, command_line, caplog):
+    def mentions():
+        pages = [api.get(path).text for path in ("/", "/graphs/g")]
+        return ["earlier version" in text for text in (command_line("graphs"), *pages)] + [
+            client.graph("g").is_outdated,
+            client.code_table("g").is_outdated,
+            client.summary("g").run.get("is_outdated", False),
+            api.get("/api/graphs/g").json()["is_outdated"],
+            api.get("/api/graphs/g/shapes").json()["is_outdated"],
+            "is_outdated" in api.get("/api/graphs/g/downloads/summary.json").json()["run"],
+            "earlier version" in caplog.text,
+        ]
+
+    client.load("g", chains(3))
+    first = client.mine("g").run["id"]
+    assert not any(mentions())
+    client.load("g", chains(4))
+    assert all(mentions())
+    client.mine("g")
+    caplog.clear()
+    assert not any(mentions())
+    assert client.code_table("g", first).is_outdated

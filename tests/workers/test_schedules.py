@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 from typer.testing import CliRunner
 
-from databases import assert_nothing_stray, chains, graph_of, label_counts, tangle, until
+from databases import assert_nothing_stray, chains, fire, graph_of, label_counts, next_time, tangle, until
 from graphmdl import GraphMDLError, InputError, MiningOptions
 from graphmdl.insight.diff import diff
 from graphmdl.mining import mine_graph
@@ -36,17 +36,6 @@ def command(*arguments):
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result
-
-
-def next_time(client, schedule):
-    return next(each.next_at for each in client.schedules() if each.id == schedule.id)
-
-
-def fire(client, schedule):
-    """The run of the schedule's next time, once it is over."""
-    id = queue_if_due(client.database, schedule.id, next_time(client, schedule))
-    client.broker.send(RUN_TASK, id)
-    return client.wait(id, timeout=120)
 
 
 def with_status(client, status):
@@ -251,3 +240,17 @@ def test_a_newer_or_broken_schedule_holds_up_no_other(client):
     sound = client.schedule("g", every=1)
     until(client.runs)
     assert {run.schedule for run in client.runs()} == {sound.id}
+
+
+def test_nothing_builds_on_a_run_that_was_stopped_early(client):
+    graph = tangle(60)
+    client.load("g", graph)
+    schedule = client.schedule("g", every=RARELY)
+    for build_on_it in lambda: fire(client, schedule), lambda: client.mine("g", previous=True):
+        poor = client.mine("g", time_limit=0)
+        assert client.run(poor.run["id"]).stopped_early
+        assert client.graph("g").stopped_early
+        assert "stopped early" in command("runs").stdout
+        build_on_it()
+        assert client.graph("g").ratio == mine_graph(graph).ratio < poor.ratio
+        assert not client.graph("g").stopped_early

@@ -10,14 +10,16 @@ from graphmdl_cypher.database import Database, NotFoundError, Transaction, lock
 from graphmdl_cypher.drafts import delete_abandoned, retire_version
 from graphmdl_cypher.names import ANY_OWN_LABEL, FORMAT, check_format
 from graphmdl_cypher.records import StoredGraph
+from graphmdl_cypher.states import IS_OUTDATED, STOPPED_EARLY
 
 _LONGEST_NAME = 200
-_GRAPHS = """
+_GRAPHS = f"""
     OPTIONAL MATCH (graph)-[:MDL_CURRENT]->(table)
-    RETURN graph {.name, .attached, .directed, .view, .key, .version, .format,
-                  vertices: coalesce(graph.vertices, table.vertices),
-                  edges: coalesce(graph.edges, table.edges),
-                  current_run: table.run, ratio: table.ratio}
+    RETURN graph {{.name, .attached, .directed, .view, .key, .version, .format,
+                   vertices: coalesce(graph.vertices, table.vertices),
+                   edges: coalesce(graph.edges, table.edges),
+                   current_run: table.run, ratio: table.ratio,
+                   is_outdated: {IS_OUTDATED}, stopped_early: {STOPPED_EARLY}}}
     ORDER BY graph.name"""
 
 

@@ -14,6 +14,7 @@ from graphmdl_cypher.graphs.catalog import get_graph
 from graphmdl_cypher.graphs.naming import Naming
 from graphmdl_cypher.names import check_format
 from graphmdl_cypher.records import CodeTable, StoredGraph, StoredPattern, StoredPort, StoredShape
+from graphmdl_cypher.states import IS_OUTDATED, STOPPED_EARLY
 
 T = TypeVar("T")
 
@@ -37,12 +38,13 @@ class StoredResult:
         if run is None and graph.current_run is None:
             raise NotFoundError(f"the graph {name!r} has no result yet: run `graphmdl mine --graph`")
         run = run if run is not None else graph.current_run
-        query = f"""{_TABLE} WHERE table.graph = $name
+        query = f"""{_TABLE} MATCH (graph:MdlGraph {{name: $name}}) WHERE table.graph = $name
             RETURN table.format, table.naming, table.view,
                    table {{.graph, .run, .ratio, .vertices, .edges, .patterns, .shapes, .embeddings, .ports,
                            .directed, total_bits: table.totalBits, model_bits: table.modelBits,
                            data_bits: table.dataBits, baseline_bits: table.baselineBits,
-                           content_hash: table.contentHash}}"""
+                           content_hash: table.contentHash,
+                           is_outdated: {IS_OUTDATED}, stopped_early: {STOPPED_EARLY}}}"""
         for format, naming, view, fields in database.read(query, run=run, name=name):
             check_format(f"the result of the run {run}", format)
             table = CodeTable(**fields, view=View(**json.loads(view)), is_current=run == graph.current_run)
@@ -74,7 +76,10 @@ class StoredResult:
         return page
 
     def summary(self) -> Summary:
-        """Rebuilt from the result's own nodes, and checked against the bits that it states."""
+        """Rebuilt from the result's own nodes, and checked against the bits that it states.
+
+        If the graph was loaded anew since, its `run` has `is_outdated`.
+        """
 
         def read(tx: Transaction) -> dict[str, Any]:
             rows = {
@@ -86,7 +91,10 @@ class StoredResult:
             documents = tx.run(f"{_TABLE} RETURN table.document", run=self.table.run).value()
             return {**orjson.loads(documents[0] if documents else "{}"), "patterns": list(rows.values())}
 
-        return summary_of_document(self._reading(read))
+        document = self._reading(read)
+        if self.table.is_outdated:
+            document["run"]["is_outdated"] = True
+        return summary_of_document(document)
 
     def _reading(self, work: Callable[[Transaction], T]) -> T:
         """A table stops being one before any part of it is deleted, so checking afterwards is enough."""

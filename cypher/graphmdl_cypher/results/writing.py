@@ -1,11 +1,12 @@
 """Writing a result as a draft, and publishing it in one small transaction."""
 
 import json
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import cache, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from graphmdl_cypher.matching import Scope, pattern_query
 from graphmdl_cypher.names import ANY_OWN_LABEL
 
 _SHAPES_A_BATCH = 500
+_LONGEST_CAPTION = 80
 _LINKERS = 2  # They share nodes, so Neo4j may rarely have one of them try again.
 _CREATE_TABLE = """
     MATCH (draft:MdlDraft {id: $id})
@@ -94,6 +96,8 @@ class Result:
             "view": json.dumps(asdict(scope.view)),
             "naming": snapshot.naming.to_json(),
             "contentHash": content_hash,
+            "version": snapshot.version,
+            "stoppedEarly": bool(summary.run.get("stopped_early")),
             "document": orjson.dumps(document).decode(),
         }
         return cls(summary, snapshot, table, list(_shapes(summary, scope.fitted_to(graph))))
@@ -133,7 +137,8 @@ def publish(draft: Draft, attempt: runs.Attempt, result: Result, seconds: Mappin
             """MATCH (graph:MdlGraph)-[:MDL_HAS_RUN]->(run:MdlRun {id: $run}), (table:MdlDraft {id: $draft})
                OPTIONAL MATCH (graph)-[earlier:MDL_CURRENT]->()
                DELETE earlier
-               SET table:MdlCodeTable, table += $table REMOVE table:MdlDraft, table.abandoned, table.touchedAt
+               SET table:MdlCodeTable, table += $table, run.stoppedEarly = $table.stoppedEarly
+               REMOVE table:MdlDraft, table.abandoned, table.touchedAt
                CREATE (run)-[:MDL_PRODUCED]->(table)<-[:MDL_CURRENT]-(graph)""",
             run=attempt.run,
             draft=draft.id,
@@ -238,6 +243,7 @@ def _shapes(summary: Summary, scope: Scope) -> Iterator[dict[str, Any]]:
             "share": shape.share,
             "usage": shape.usage,
             "description": shape.description,
+            **_caption(shape.description),
             "cypher": query_of(shape.pattern),
             "structure": json.dumps(
                 {"vertices": shape.vertices, "edges": shape.edges, "repeats": shape.repeats}
@@ -252,6 +258,7 @@ def _row(row: Row, rank: int, cypher: str) -> dict[str, Any]:
     return {
         "properties": {
             "key": row.key,
+            **_caption(_ingredients(row)),
             "rank": rank,
             "usage": row.usage,
             "codeBits": row.code_bits,
@@ -263,3 +270,21 @@ def _row(row: Row, rank: int, cypher: str) -> dict[str, Any]:
         ],
         "edges": list(map(list, row.edges)),
     }
+
+
+def _ingredients(row: Row) -> str:
+    """A pattern's labels and then its edge types, such as "Order, 2 Product; 2 CONTAINS"."""
+    labels, types = Counter(chain(*row.vertices)), Counter(label for *_, label in row.edges)
+    lists = (
+        ", ".join(
+            f"{count} {name or 'edges'}" if count > 1 else name or "edge" for name, count in counts.items()
+        )
+        for counts in (labels, types)
+    )
+    return "; ".join(filter(None, lists)) or "vertex"
+
+
+def _caption(text: str) -> dict[str, str]:
+    """Neo4j's Browser draws a node with its `name` unless it is told otherwise."""
+    caption = text if len(text) <= _LONGEST_CAPTION else text[: _LONGEST_CAPTION - 1] + "…"
+    return {"caption": caption, "name": caption}

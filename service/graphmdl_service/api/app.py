@@ -7,7 +7,7 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from graphmdl_service.api import downloads, errors, graphs, monitoring, results, runs, schedules, sessions
-from graphmdl_service.api.credentials import Credentials
+from graphmdl_service.api.credentials import Sessions
 from graphmdl_service.api.guard import Guard
 from graphmdl_service.client import Client
 from graphmdl_service.pages import routes as pages
@@ -45,7 +45,7 @@ def create_app(client: Client) -> FastAPI:
     for kind in *errors.EXPECTED, Exception:
         app.add_exception_handler(kind, errors.error_response)
     app.state.client = client
-    app.state.credentials = Credentials(client.settings.token())
+    app.state.credentials = Sessions(client.settings.token(), client.settings.home / "sessions")
     app.state.metrics = monitoring.create_registry(client)
     # This only tells OpenAPI about the token. The guard checks it, for every route that there is.
     token = Depends(HTTPBearer(scheme_name="token", auto_error=False))

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from graphmdl_service.api.credentials import Credentials
+from graphmdl_service.api.credentials import Sessions
 from graphmdl_service.api.errors import error_response, too_large
 
 HEALTH, SESSION = "/health", "/session"
@@ -41,7 +41,7 @@ def cookie_name(request: Request) -> str:
 @dataclass
 class Guard:
     app: ASGIApp
-    credentials: Credentials
+    credentials: Sessions
     max_upload: int
     _turns: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(LARGE_AT_ONCE))
 

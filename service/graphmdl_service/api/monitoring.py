@@ -84,6 +84,7 @@ class _StoredFigures(Collector):
             ("ratio", "The current result's compression ratio."),
             ("vertices", "As loaded, or as last mined."),
             ("edges", "As loaded, or as last mined."),
+            ("is_outdated", "1 if the graph was loaded anew since its current result."),
         ):
             known = {(each.name,): value for each in graphs if (value := getattr(each, field)) is not None}
             yield _gauge(f"graph_{field}", meaning, ["graph"], known)

@@ -25,6 +25,7 @@ class Page(Generic[T]):
     total: int
     offset: int
     items: list[T]
+    is_outdated: bool  # The graph was loaded anew since, so the result describes an earlier version.
 
 
 @router.get("/code-table")
@@ -39,7 +40,7 @@ def list_shapes(
 ) -> Page[StoredShape]:
     """The largest first, each with its Cypher."""
     shapes = client.shapes(table.graph, table.run, offset=offset, limit=limit)
-    return Page(table.run, table.shapes, offset, shapes)
+    return Page(table.run, table.shapes, offset, shapes, table.is_outdated)
 
 
 @router.get("/shapes/{key}")
@@ -54,7 +55,7 @@ def list_embeddings_of_shape(
     """Those of each of its patterns, checked against the data as it is now."""
     total = get_shape(client, table, key).usage
     found = client.query(table.graph, key, table.run, offset=offset, limit=limit, as_shape=True)
-    return Page(table.run, total, offset, list(found))
+    return Page(table.run, total, offset, list(found), table.is_outdated)
 
 
 @router.get("/patterns")
@@ -64,7 +65,7 @@ def list_patterns(
     """The code table's rows, or one shape's, each with its Cypher."""
     total = table.patterns if shape is None else len(get_shape(client, table, shape).patterns)
     patterns = client.patterns(table.graph, table.run, shape=shape, offset=offset, limit=limit)
-    return Page(table.run, total, offset, patterns)
+    return Page(table.run, total, offset, patterns, table.is_outdated)
 
 
 @router.get("/patterns/{key}")
@@ -79,7 +80,7 @@ def list_embeddings_of_pattern(
     """Those in the cover, by your own ids, checked against the data as it is now."""
     total = get_pattern(client, table, key).usage
     found = client.query(table.graph, key, table.run, offset=offset, limit=limit, as_shape=False)
-    return Page(table.run, total, offset, list(found))
+    return Page(table.run, total, offset, list(found), table.is_outdated)
 
 
 @router.get("/exceptions")

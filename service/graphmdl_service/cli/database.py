@@ -17,6 +17,7 @@ from graphmdl_service.cli.terminal import plain, print_json, print_table, tell
 
 if TYPE_CHECKING:
     from graphmdl.model.view import View
+    from graphmdl_cypher.records import StoredGraph
     from graphmdl_service.client import Client
 
 GraphName = Annotated[str, typer.Option("--graph", metavar="NAME", help="The graph's name in Neo4j.")]
@@ -49,6 +50,8 @@ def load(
         with showing_progress(stoppable=False) as watch:
             loaded = client.load(graph, source, view, shared_database=shared_database, watch=watch)
     print(plain(f"Loaded {graph!r}: {loaded.vertices:,} nodes, {loaded.edges:,} relationships"))
+    if loaded.is_outdated:
+        tell("Its result describes the earlier version, until you mine it again")
 
 
 @with_options(view=view_options)
@@ -74,7 +77,7 @@ def graphs(as_json: AsJson = False) -> None:
         print_json([asdict(graph) for graph in found])
         return
     print_table(
-        ["name", "kind", "vertices", "edges", "ratio", "run"],
+        ["name", "kind", "vertices", "edges", "ratio", "run", "note"],
         (
             [
                 graph.name,
@@ -83,6 +86,7 @@ def graphs(as_json: AsJson = False) -> None:
                 _shown(graph.edges, ","),
                 _shown(graph.ratio, ".1%"),
                 graph.current_run or "",
+                _note_on_result(graph),
             ]
             for graph in found
         ),
@@ -110,7 +114,7 @@ def runs(
                 f"{run.queued_at.astimezone():%Y-%m-%d %H:%M:%S}",
                 _shown(run.ratio, ".1%"),
                 _shown(sum(run.seconds.values()) or None, ".1f"),
-                run.phase or run.error or "",
+                run.phase or run.error or ("stopped early" if run.stopped_early else ""),
             ]
             for run in found
         ),
@@ -179,6 +183,12 @@ def drop(graph: GraphName) -> None:
     with _client() as client:
         client.drop(graph)
         print(plain(f"Dropped {graph!r} from {client.target}"))
+
+
+def _note_on_result(graph: "StoredGraph") -> str:
+    if graph.is_outdated:
+        return "the result describes an earlier version: mine it again"
+    return "its search was stopped early" if graph.stopped_early else ""
 
 
 def _shown(number: float | None, style: str) -> str:

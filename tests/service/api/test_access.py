@@ -9,7 +9,7 @@ from fastapi.routing import iter_route_contexts
 
 from graphmdl_service.api import credentials
 from graphmdl_service.api.app import create_app
-from graphmdl_service.api.credentials import Credentials
+from graphmdl_service.api.credentials import Credentials, Sessions
 from graphmdl_service.api.guard import KEY_HEADER, MOST_JSON_BYTES
 
 
@@ -73,14 +73,25 @@ def test_a_ticket_signs_in_once_and_the_cookie_alone_only_reads(stack, stranger)
     assert stranger.get("/api/graphs", headers=rebound).status_code == 401
 
     stranger.delete("/session", headers=key)
-    assert stranger.get("/api/graphs", headers=key).status_code == 401
+    assert not stranger.cookies
+    copied = {"Cookie": cookie, **key}
+    for method, path in ("GET", "/api/graphs"), ("DELETE", "/api/graphs/absent"), ("POST", "/session"):
+        assert stranger.request(method, path, headers=copied).status_code == 401
 
 
-def test_tickets_and_sessions_expire_and_stand_in_for_nothing_else(monkeypatch):
-    ours = Credentials("token")
+def test_a_restart_signs_nobody_in_or_out(tmp_path):
+    before = Sessions("token", tmp_path)
+    kept, ended = before.new_session("host"), before.new_session("host")
+    before.end_session(ended)
+    after = Sessions("token", tmp_path)
+    assert (after.is_session(kept, "host"), after.is_session(ended, "host")) == (True, False)
+
+
+def test_tickets_and_sessions_expire_and_stand_in_for_nothing_else(monkeypatch, tmp_path):
+    ours = Sessions("token", tmp_path)
     ticket, session = ours.new_ticket(), ours.new_session("host")
     assert ours.is_session(session, "host")
-    assert not Credentials("another token").is_session(session, "host")
+    assert not Sessions("another token", tmp_path).is_session(session, "host")
     assert not ours.is_session(ticket, "host")
     assert not any(ours.spend_ticket(given) or ours.is_token(given) for given in (session, "", ".", "é.é"))
 
