@@ -11,33 +11,39 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphmdl.arrays import Flags, Floats, Int64s, offsets, spans
-from graphmdl.model.graph import edge_keys
+from graphmdl.arrays import Coded, Flags, Floats, Int64s, offsets, spans
+from graphmdl.model.graph import Graph, edge_keys
 from graphmdl.schema.kinds import Membership
 from graphmdl.schema.neighbours import Neighbours
 from graphmdl.schema.records import Rule, Step
 from graphmdl.schema.sets import run_starts
 
-FEWEST_HOLDS = 20  # A rule with fewer examples says nothing that a reader could rely on.
+FEWEST_EDGES = 10  # For each step of its path, a rule must give this many edges, or it may be an accident.
 
 _SAMPLED_A_STRATUM = 32  # A stratum is the edges of one type between two most specific kinds.
 _MOST_STRATA = 300
 _FEWEST_WITNESSED = 3  # A candidate was seen for this many sampled edges.
-_WIDEST = 64  # No walk is followed whose steps together fan out more. One further step is looked up.
-_WALKS_AN_EDGE, _FEWEST_WALKS, _MOST_WALKS = 4, 100_000, 1_000_000  # The budget for each way of walking.
+# A walk is followed while its steps together fan out at most this many times as much as the sampled edge.
+_WIDEST = 32
+_WALKS_AN_EDGE, _FEWEST_WALKS, _MOST_WALKS = 2, 80_000, 500_000  # The budget for each way of walking.
+_KEPT_A_STRATUM = 16  # The best candidates of each length, with kinds and without.
 _TRIAL_WALKS = 16  # In each direction.
 _LEAST_HIT_RATE = 0.55  # Well under the least confidence, since the walks are few.
 
 
 class Candidate(NamedTuple):
     rule: Rule
-    edges: float  # An estimate of how many edges it would give.
+    edges: Int64s  # The sampled edges of the graph that it would give.
+    weights: Floats  # How many edges each of them stands for.
+    hit_rate: float  # An estimate of its confidence.
 
 
 class _Sample(NamedTuple):
+    edges: Int64s
     sources: Int64s
     targets: Int64s
     types: Int64s
+    strata: Int64s
     weights: Floats  # How many edges each stands for.
 
 
@@ -48,47 +54,50 @@ class _Witnesses(NamedTuple):
     steps: list[Int64s]
     vertices: list[Int64s]
 
+    def take(self, rows: Int64s) -> "_Witnesses":
+        steps, vertices = ([column[rows] for column in columns] for columns in (self.steps, self.vertices))
+        return _Witnesses(self.samples[rows], steps, vertices)
+
+    def reversed(self) -> "_Witnesses":
+        return _Witnesses(self.samples, [step ^ 1 for step in self.steps[::-1]], self.vertices[::-1])
+
 
 def candidate_rules(membership: Membership) -> list[Candidate]:
     graph, random = membership.graph, np.random.default_rng(0)
     # Rules name only kinds with a label, since a query for an inferred one is long and hard to read.
-    specific = membership.specific
-    names = [
-        name if name and membership.kinds[membership.number[name]].label else None for name in specific.values
-    ]
-    kind_names = [None, *filter(None, names)]
-    kinds = (np.cumsum([name is not None for name in names]) * [name is not None for name in names])[
-        specific.codes
-    ]
-    sample = _sampled_edges(membership, kinds, len(kind_names), random)
-    if not len(sample.types):
+    labelled = {kind.name for kind in membership.kinds if kind.label is not None}
+    named = Coded.of([None, *(name if name in labelled else None for name in membership.specific.values)])
+    kinds = named.codes[1:][membership.specific.codes].astype(np.int64)  # 0 stands for any vertex.
+    sample = _sampled_edges(graph, kinds, len(named.values), random)
+    if not len(sample.edges):
         return []
     neighbours, types = Neighbours(graph), graph.edge_labels.values
     budget = min(max(_WALKS_AN_EDGE * graph.edge_count, _FEWEST_WALKS), _MOST_WALKS)
-    found: dict[Rule, float] = {}
+    found: dict[Rule, Candidate] = {}
     for witnesses in _witnesses(neighbours, sample, budget):
-        for seen_kinds in (np.zeros_like(kinds), kinds)[: 1 + (len(kind_names) > 1)]:
-            for row, edges in _promising(neighbours, sample, witnesses, seen_kinds, random):
-                source, *reached = (kind_names[seen_kinds[column[row]]] for column in witnesses.vertices)
-                steps = (int(column[row]) for column in witnesses.steps)
-                path = tuple(
-                    Step(types[step // 2], step % 2 == 0, to) for step, to in zip(steps, reached, strict=True)
+        for seen in [np.zeros_like(kinds), kinds] if labelled else [kinds]:
+            for rows, hit_rate in _promising(neighbours, sample, witnesses, seen, random):
+                samples = witnesses.samples[rows]
+                source, *reached = (named.values[seen[column[rows[0]]]] for column in witnesses.vertices)
+                steps = (divmod(int(column[rows[0]]), 2) for column in witnesses.steps)
+                path = (
+                    Step(types[type], not back, to) for (type, back), to in zip(steps, reached, strict=True)
                 )
-                found.setdefault(Rule(source, types[sample.types[witnesses.samples[row]]], path), edges)
-    return [Candidate(*each) for each in found.items()]
+                rule = Rule(source, types[sample.types[samples[0]]], tuple(path))
+                found.setdefault(
+                    rule, Candidate(rule, sample.edges[samples], sample.weights[samples], hit_rate)
+                )
+    return list(found.values())
 
 
-def _sampled_edges(
-    membership: Membership, kinds: Int64s, kind_count: int, random: np.random.Generator
-) -> _Sample:
-    graph = membership.graph
+def _sampled_edges(graph: Graph, kinds: Int64s, kind_count: int, random: np.random.Generator) -> _Sample:
     sources, targets, types = graph.sources, graph.targets, graph.edge_labels
     strata = edge_keys(kinds[sources], kinds[targets], types.codes, kind_count, len(types.values))
     order = np.argsort(strata.astype(np.min_scalar_type(strata.max(initial=0))), kind="stable")
     starts = run_starts(strata[order])
     sizes = np.diff(starts, append=len(order))
     largest = np.argsort(-sizes, kind="stable")[:_MOST_STRATA]
-    largest = largest[types.counts()[types.codes[order[starts[largest]]]] >= FEWEST_HOLDS]
+    largest = largest[types.counts()[types.codes[order[starts[largest]]]] >= FEWEST_EDGES]
     starts, sizes = starts[largest], sizes[largest]
     counts = sizes.clip(max=_SAMPLED_A_STRATUM)
     # Each stratum is cut into equal slices, and one edge is drawn from each.
@@ -96,8 +105,9 @@ def _sampled_edges(
     slices = spans(np.zeros_like(counts), counts)
     edges = order[starts.repeat(counts) + ((slices + random.random(len(slices))) * weights).astype(np.int64)]
     proper = sources[edges] != targets[edges]
-    columns = (column[edges[proper]].astype(np.int64) for column in (sources, targets, types.codes))
-    return _Sample(next(columns), next(columns), next(columns), weights[proper])
+    edges = edges[proper]
+    x, y, own_types = (column[edges].astype(np.int64) for column in (sources, targets, types.codes))
+    return _Sample(edges, x, y, own_types, strata[edges], weights[proper])
 
 
 def _witnesses(neighbours: Neighbours, sample: _Sample, budget: int) -> Iterator[_Witnesses]:
@@ -109,7 +119,9 @@ def _witnesses(neighbours: Neighbours, sample: _Sample, budget: int) -> Iterator
     rows, steps = neighbours.steps_between(x, y)
     yield _distinct([_Witnesses(rows, [steps], [x[rows], y[rows]])], keep=steps != 2 * sample.types[rows])
 
-    from_x, from_y = (neighbours.moves(ends, _WIDEST, budget // 4) for ends in (x, y))
+    own_steps = 2 * sample.types
+    widest = _WIDEST * np.minimum(neighbours.fan_outs(x, own_steps), neighbours.fan_outs(y, own_steps + 1))
+    from_x, from_y = (neighbours.moves(ends, widest, budget) for ends in (x, y))
     twos, threes = [], []
     for first, start, end, is_reversed in (from_x, x, y, False), (from_y, y, x, True):
         rows, last = neighbours.steps_between(first.heads, end[first.origins])
@@ -117,14 +129,14 @@ def _witnesses(neighbours: Neighbours, sample: _Sample, budget: int) -> Iterator
         two = _Witnesses(
             samples, [first.steps[rows], last], [start[samples], first.heads[rows], end[samples]]
         )
-        second = neighbours.moves(first.heads, _WIDEST // first.fan_outs, budget)
+        second = neighbours.moves(first.heads, widest[first.origins] // first.fan_outs, budget)
         rows, last = neighbours.steps_between(second.heads, end[first.origins[second.origins]])
         before = second.origins[rows]
         samples = first.origins[before]
         vertices = [start[samples], first.heads[before], second.heads[rows], end[samples]]
         three = _Witnesses(samples, [first.steps[before], second.steps[rows], last], vertices)
-        twos.append(_reversed(two) if is_reversed else two)
-        threes.append(_reversed(three) if is_reversed else three)
+        twos.append(two.reversed() if is_reversed else two)
+        threes.append(three.reversed() if is_reversed else three)
     yield _distinct(twos)
 
     # The middle step is looked up between each move from x and each move from y.
@@ -141,19 +153,12 @@ def _witnesses(neighbours: Neighbours, sample: _Sample, budget: int) -> Iterator
     yield _distinct(threes)
 
 
-def _reversed(witnesses: _Witnesses) -> _Witnesses:
-    return _Witnesses(
-        witnesses.samples, [step ^ 1 for step in witnesses.steps[::-1]], witnesses.vertices[::-1]
-    )
-
-
 def _distinct(parts: list[_Witnesses], keep: Flags | bool = True) -> _Witnesses:
     """The parts as one, without the paths that visit a vertex twice."""
     steps = [np.concatenate(columns) for columns in zip(*(part.steps for part in parts), strict=True)]
     vertices = [np.concatenate(columns) for columns in zip(*(part.vertices for part in parts), strict=True)]
-    rows = np.flatnonzero(_are_distinct(vertices) & keep)
     samples = np.concatenate([part.samples for part in parts])
-    return _Witnesses(samples[rows], [each[rows] for each in steps], [each[rows] for each in vertices])
+    return _Witnesses(samples, steps, vertices).take(np.flatnonzero(_are_distinct(vertices) & keep))
 
 
 def _are_distinct(vertices: list[Int64s]) -> Flags:
@@ -164,8 +169,8 @@ def _are_distinct(vertices: list[Int64s]) -> Flags:
 
 def _promising(
     neighbours: Neighbours, sample: _Sample, witnesses: _Witnesses, kinds: Int64s, random: np.random.Generator
-) -> Iterator[tuple[int, float]]:
-    """A witness of each candidate that passes its trial walks, and the edges that it may give."""
+) -> Iterator[tuple[Int64s, float]]:
+    """The witnesses and the hit rate of each candidate that does well in its trial walks."""
     columns = [
         sample.types[witnesses.samples],
         *witnesses.steps,
@@ -180,20 +185,23 @@ def _promising(
         return
     counts = np.diff(starts, append=len(rows))
     edges = np.add.reduceat(sample.weights[witnesses.samples[rows]], starts)
-    common = np.flatnonzero((counts >= _FEWEST_WITNESSED) & (edges >= FEWEST_HOLDS / 2))
+    common = np.flatnonzero(
+        (counts >= _FEWEST_WITNESSED) & (edges >= FEWEST_EDGES * len(witnesses.steps) / 2)
+    )
+    hit_rates = np.ones(len(starts))
     for is_reversed in False, True:
         turns = np.arange(_TRIAL_WALKS) * counts[common, None] // _TRIAL_WALKS
-        tried = rows[(starts[common, None] + turns).ravel()]
-        trial = _Witnesses(
-            witnesses.samples[tried],
-            [each[tried] for each in witnesses.steps],
-            [each[tried] for each in witnesses.vertices],
-        )
+        trial = witnesses.take(rows[(starts[common, None] + turns).ravel()])
         own_steps = 2 * sample.types[trial.samples] + is_reversed
-        arrived, hit = _walk(neighbours, _reversed(trial) if is_reversed else trial, own_steps, kinds, random)
-        arrivals, hits = (flags.reshape(-1, _TRIAL_WALKS).sum(axis=1) for flags in (arrived, hit))
-        common = common[hits + 1 >= _LEAST_HIT_RATE * (arrivals + 1)]
-    yield from zip(rows[starts[common]].tolist(), edges[common].tolist(), strict=True)
+        outcomes = _walk(neighbours, trial.reversed() if is_reversed else trial, own_steps, kinds, random)
+        arrivals, hits = (flags.reshape(-1, _TRIAL_WALKS).sum(axis=1) for flags in outcomes)
+        hit_rates[common] = np.minimum(hit_rates[common], (hits + _LEAST_HIT_RATE) / (arrivals + 1))
+        common = common[hit_rates[common] >= _LEAST_HIT_RATE]
+    strata = sample.strata[witnesses.samples[rows[starts[common]]]]
+    order = np.lexsort((-(edges * hit_rates)[common], strata))
+    ranks = np.arange(len(order)) - np.searchsorted(strata[order], strata[order])
+    for each in common[order[ranks < _KEPT_A_STRATUM]].tolist():
+        yield rows[starts[each] : starts[each] + counts[each]], float(hit_rates[each])
 
 
 def _walk(

@@ -19,7 +19,8 @@ from graphmdl.schema.records import EdgeTest, Kind
 
 # Tests are chosen among the commonest, and on a sample of the vertices. The kinds are then counted in full.
 _MOST_TESTS, _MOST_SAMPLED = 512, 50_000
-_LEAST_SAVING = 0.005  # A kind must take this share off the description, or large graphs get hundreds.
+_MOST_KINDS = 30  # A large graph would pay for hundreds, which nobody reads.
+_FEWEST_VERTICES = 3  # Fewer are odd vertices, and not a kind.
 
 
 def inferred_kinds(graph: Graph, taken_names: Collection[str]) -> list[Kind]:
@@ -49,15 +50,15 @@ def _chosen_tests(graph: Graph, vertices: NDArray[Any]) -> list[EdgeTest]:
         vertices = np.random.default_rng(0).choice(vertices, _MOST_SAMPLED, replace=False)
     tests, meets = _test_results(graph, vertices)
     together, left = _co_occurrences(meets), len(vertices)
-    least_saving = _LEAST_SAVING * _coin_bits(together.diagonal(), left).sum() + math.log2(len(tests) + 1)
-    chosen = []
-    while left and tests:
+    chosen: list[EdgeTest] = []
+    while left and tests and len(chosen) < _MOST_KINDS - 1:
         counts = together.diagonal()
         inside = _coin_bits(together, counts[:, None]).sum(axis=1)
         outside = _coin_bits(counts - together, (left - counts)[:, None]).sum(axis=1)
         savings = _coin_bits(counts, left).sum() - inside - outside - _coin_bits(counts, left)
+        savings[counts < _FEWEST_VERTICES] = 0
         best = int(np.argmax(savings.round(6)))
-        if savings[best] <= least_saving:
+        if savings[best] <= math.log2(len(tests)):  # What it costs to name the test.
             break
         chosen.append(tests[best])
         together = together - _co_occurrences(meets[meets[:, best]])

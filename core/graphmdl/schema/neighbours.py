@@ -62,10 +62,10 @@ class Neighbours:
         counts = np.searchsorted(self._by_ends, lowest + self.step_count) - starts
         return places.repeat(counts), self._by_ends[spans(starts, counts)] % self.step_count
 
-    def moves(self, vertices: NDArray[Any], widest: NDArray[Any] | int, most: int) -> Moves:
-        """The arcs out of these vertices, but for steps that fan out more than `widest`.
+    def moves(self, vertices: NDArray[Any], widest: Int64s, most: int) -> Moves:
+        """The arcs out of these vertices, but for steps that fan out more than `widest` allows each.
 
-        If that gives more than `most` arcs, those that fan out most are left out too.
+        If that gives more than `most` arcs, the steps that come nearest to that are left out too.
         """
         counts = self._first_run[vertices + 1] - self._first_run[vertices]
         counts = (
@@ -73,15 +73,19 @@ class Neighbours:
         )
         origins, runs = np.arange(len(vertices)).repeat(counts), spans(self._first_run[vertices], counts)
         sizes = self._run_sizes[runs]
-        kept = np.flatnonzero(sizes <= np.broadcast_to(widest, len(vertices))[origins])
+        kept = np.flatnonzero(sizes <= widest[origins])
         if sizes[kept].sum() > most:
-            strain = sizes[kept] / np.broadcast_to(widest, len(vertices))[origins[kept]]
+            strain = sizes[kept] / widest[origins[kept]]
             kept = kept[np.argsort(strain, kind="stable")]
             kept = np.sort(kept[np.cumsum(sizes[kept]) <= most])
         origins, runs, sizes = origins[kept], runs[kept], sizes[kept]
         heads = self._heads[spans(self._run_starts[runs], sizes)].astype(np.int64)
         steps = self._run_keys[runs] % self.step_count
         return Moves(origins.repeat(sizes), steps.repeat(sizes), heads, sizes.repeat(sizes))
+
+    def fan_outs(self, vertices: Int64s, steps: Int64s) -> Int64s:
+        """How many arcs of each step leave each vertex, which must have one."""
+        return self._run_sizes[find(self._run_keys, vertices * self.step_count + steps)]
 
     def random_heads(self, vertices: Int64s, steps: Int64s, random: np.random.Generator) -> Int64s:
         """Where a random arc of each step leads from each vertex, or -1 if the vertex has none, or is -1."""

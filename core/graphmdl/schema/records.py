@@ -94,6 +94,10 @@ class Degrees(NamedTuple):
     mode: int = 0  # The commonest number among those that have any.
     at_mode: int = 0  # The vertices with just that number.
 
+    def as_json(self) -> dict[str, Any]:
+        """`seen` repeats the bounds, so that a check can tell where a person has edited them."""
+        return {**self._asdict(), "seen": [self.min, self.max]}
+
     @classmethod
     def of_json(cls, given: Json) -> Self:
         stated = (_required(given, name, int) for name in ("having", "min", "max"))
@@ -119,8 +123,8 @@ class Link(NamedTuple):
             "type": self.type,
             "to": self.target,
             "edges": self.edges,
-            "out": self.outgoing._asdict(),
-            "in": self.incoming._asdict(),
+            "out": self.outgoing.as_json(),
+            "in": self.incoming.as_json(),
             "parallel": self.parallel,
             "loops": self.loops,
             "properties": [each.as_json() for each in self.properties],

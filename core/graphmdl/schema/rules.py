@@ -7,7 +7,7 @@ of the schema is told once, and all implied edges could be deleted and then rebu
 
 import heapq
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,16 +16,21 @@ import numpy as np
 
 from graphmdl.arrays import Flags, Floats, Int64s
 from graphmdl.schema.bits import choice_bits
-from graphmdl.schema.candidates import FEWEST_HOLDS, Candidate, candidate_rules
+from graphmdl.schema.candidates import FEWEST_EDGES, Candidate, candidate_rules
 from graphmdl.schema.kinds import Membership, distinct_kinds
 from graphmdl.schema.paths import Cases, Paths
-from graphmdl.schema.records import Rule
-from graphmdl.schema.sets import find
+from graphmdl.schema.records import MOST_STEPS, Rule
+from graphmdl.schema.sets import find, run_starts
 
 LEAST_CONFIDENCE = 0.8
 
+# Rules are for reading, and a large graph has hundreds that save a few bits. So each must also save this share
+# of all edges' bits, times the square of its length.
+_READING_SHARE = 0.0005
 _WALKS_AN_EDGE = 16  # A path with more walks for each edge of the rule's type runs through hubs.
-_OPTIMISM = 1.5  # A candidate is counted in its turn by this multiple of its estimated saving.
+_OPTIMISM = 3  # A sample misses paths through hubs, so a candidate is counted well ahead of its turn.
+_PATIENCE = 10  # A type is left alone once so many of its candidates were counted and none was chosen.
+_MOST_COUNTED = 400
 _MOST_ROUNDS = 8  # Of rebuilding edges from rebuilt edges.
 
 
@@ -48,43 +53,62 @@ def rules_of(membership: Membership, edge_bits: Floats) -> list[Rule]:
 class _Selection:
     def __init__(self, membership: Membership, edge_bits: Floats) -> None:
         self.membership, self.paths, self.edge_bits = membership, Paths(membership), edge_bits
+        self.all_bits = float(edge_bits.sum())
         self.kinds_of_cell = distinct_kinds(membership)
         self.is_implied = np.zeros(len(edge_bits), bool)
         self.depends_on: defaultdict[str, set[str]] = defaultdict(set)  # Types, through any chain of rules.
         self.counted: dict[Rule, _Counted | None] = {}
-        self.open_bits: dict[str, tuple[float, float]] = {}
+        self.open_bits = edge_bits.copy()  # Zero for an edge that is implied.
+        self.fan_outs: dict[str, float] = {}
 
     def run(self, candidates: list[Candidate]) -> list[Rule]:
-        """Savings only shrink as rules are chosen, so a rule is weighed again only when it leads."""
-        rules = sorted((each.rule for each in candidates), key=_plainness)
-        estimates = dict(candidates)
-        queue = [(-self._hope(rule, estimates[rule]), place) for place, rule in enumerate(rules)]
-        heapq.heapify(queue)
-        chosen, is_counted = [], [False] * len(rules)
+        """A candidate waits in the queue with an estimate, and once it is counted, with its exact saving.
+
+        Both only shrink as rules are chosen, so each is worked out again only when it leads the queue.
+        """
+        candidates = sorted(candidates, key=lambda each: self._plainness(each.rule))
+        queue = sorted((-self._estimate(each), place) for place, each in enumerate(candidates))
+        chosen: list[Rule] = []
+        generalized: dict[int, Rule] = {}
+        tried = Counter[str]()  # Of each type, since a rule was last chosen for it.
         while queue:
             promised, place = heapq.heappop(queue)
-            rule = rules[place]
+            rule = generalized.get(place, candidates[place].rule)
             if self._is_circular(rule):
                 continue
-            if is_counted[place]:
-                saving = self._saving(rule)
-            elif (saving := self._hope(rule, estimates[rule])) == -promised:
-                rules[place], is_counted[place], promised = self._generalized(rule), True, math.nan
-                saving = self._saving(rules[place])
-            if saving == -promised and saving > 0:
-                chosen.append(self._accept(rule, saving))
-            elif saving > 0:
+            if place in generalized:
+                if (saving := self._saving(rule)) == -promised:
+                    chosen.append(self._accept(rule, saving))
+                    tried[rule.type] = 0
+                    continue
+            elif tried[rule.type] == _PATIENCE or len(generalized) == _MOST_COUNTED:
+                continue
+            elif (saving := self._estimate(candidates[place])) == -promised > 0:
+                tried[rule.type] += 1
+                generalized[place] = self._generalized(rule)
+                saving = self._saving(generalized[place])
+            if saving > 0:
                 heapq.heappush(queue, (-saving, place))
         return sorted(chosen, key=lambda rule: -rule.bits)
 
-    def _hope(self, rule: Rule, edges: float) -> float:
-        """About the most that a rule could save which has not been counted yet."""
-        if rule.type not in self.open_bits:
-            own = self.paths.relation(rule.type).edges
-            bits = self.edge_bits[own[~self.is_implied[own]]]
-            self.open_bits[rule.type] = (bits.max(), bits.sum()) if len(bits) >= FEWEST_HOLDS else (0, 0)
-        dearest, in_all = self.open_bits[rule.type]
-        return min(_OPTIMISM * edges * dearest, in_all)
+    def _plainness(self, rule: Rule) -> tuple[int, int, float]:
+        """Of rules that save as much, the easiest to read wins: short, forward, and with few edges for each x."""
+        if rule.type not in self.fan_outs:
+            sources = self.paths.relation(rule.type).sources
+            self.fan_outs[rule.type] = len(sources) / len(run_starts(sources))
+        return len(rule.path), sum(not step.forward for step in rule.path), self.fan_outs[rule.type]
+
+    def _estimate(self, candidate: Candidate) -> float:
+        """A generous guess at a candidate's saving, from the sampled edges that no chosen rule gives."""
+        bits = self.open_bits[candidate.edges] @ candidate.weights
+        return round(
+            _OPTIMISM
+            * (candidate.hit_rate / LEAST_CONFIDENCE * float(bits) - self._reading_bits(candidate.rule)),
+            6,
+        )
+
+    def _reading_bits(self, rule: Rule) -> float:
+        return _READING_SHARE * len(rule.path) ** 2 * self.all_bits
 
     def _is_circular(self, rule: Rule) -> bool:
         return any(rule.type in self.depends_on[step.type] for step in rule.path if step.type != rule.type)
@@ -107,8 +131,8 @@ class _Selection:
     def _saving(self, rule: Rule) -> float:
         if counted := self._count(rule):
             edges = self._newly_implied(counted)
-            if len(edges) >= FEWEST_HOLDS:
-                return round(float(self.edge_bits[edges].sum()) - counted.cost, 6)
+            if len(edges) >= FEWEST_EDGES * len(rule.path):
+                return round(float(self.edge_bits[edges].sum()) - counted.cost - self._reading_bits(rule), 6)
         return -math.inf
 
     def _accept(self, rule: Rule, saving: float) -> Rule:
@@ -116,12 +140,12 @@ class _Selection:
         assert counted is not None
         edges = self._newly_implied(counted)
         self.is_implied[edges] = True
-        self.open_bits.pop(rule.type, None)
+        self.open_bits[edges] = 0
         below = {step.type for step in rule.path}.union(*(self.depends_on[step.type] for step in rule.path))
         for type, others in [*self.depends_on.items(), (rule.type, self.depends_on[rule.type])]:
             if type == rule.type or rule.type in others:
                 others |= below - {type}
-        return replace(counted.rule, bits=round(saving), implies=len(edges))
+        return replace(counted.rule, bits=round(saving + self._reading_bits(rule)), implies=len(edges))
 
     def _count(self, rule: Rule) -> _Counted | None:
         if rule not in self.counted:
@@ -134,7 +158,7 @@ class _Selection:
         if cases is None:
             return None
         case_count, holds = len(cases.places), int(cases.holds.sum())
-        if holds < max(FEWEST_HOLDS, LEAST_CONFIDENCE * case_count):
+        if holds < max(FEWEST_EDGES * len(rule.path), LEAST_CONFIDENCE * case_count):
             return None
         spelling = self._spelling_bits(rule)
         if self._bits_beyond_chance(rule, cases) <= spelling:
@@ -147,6 +171,8 @@ class _Selection:
             if step.type == rule.type
         ]
         named = _with_kinds(rule, tuple(map(self._common_kind, cases.walks)))
+        if len(rule.path) == MOST_STEPS and _walks_own_link(named):
+            return None  # Such a rule only says that alike vertices have alike edges.
         cost = spelling + math.log2(case_count) + choice_bits(case_count, holds)
         return _Counted(replace(named, cases=case_count, holds=holds), cost, given[given >= 0], needed)
 
@@ -207,11 +233,15 @@ def _rebuildable(count: int, given: Int64s, needed: list[Int64s]) -> Flags:
     return rebuilt
 
 
+def _walks_own_link(rule: Rule) -> bool:
+    """Whether a step has the type of the rule's edge, and the kinds at its ends too."""
+    return any(
+        step.type == rule.type
+        and (start, step.to)[:: 1 if step.forward else -1] == (rule.source, rule.kinds[-1])
+        for step, start in zip(rule.path, rule.kinds, strict=False)
+    )
+
+
 def _with_kinds(rule: Rule, kinds: tuple[str | None, ...]) -> Rule:
     path = tuple(step._replace(to=kind) for step, kind in zip(rule.path, kinds[1:], strict=True))
     return Rule(kinds[0], rule.type, path)
-
-
-def _plainness(rule: Rule) -> tuple[int, int, str]:
-    """Of rules that save as much, the one that is easiest to read is taken."""
-    return len(rule.path), sum(not step.forward for step in rule.path), repr(rule)
