@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import networkx
+
 from graphmdl.summary import Summary
 
 HOSTILE = [
@@ -72,3 +74,18 @@ def hostile(directed=True):
     members = {id: vertices[0][0] for vertices, _, embeddings in table for ids in embeddings for id in ids}
     summary = Summary.of_embeddings(directed, table, members, {text: text for text in HOSTILE})
     return with_properties(summary, lambda id: {"name": id, id: 1})
+
+
+def mixed_graph(rng, size=150):
+    """A random graph with nested kinds, vertices without labels, an inverse and a few loops."""
+    graph = networkx.MultiDiGraph()
+    sorts = [["Work", "Essay"], ["Work", "Poem"], ["Person"], ["Town"], ["State"], [], []]
+    graph.add_nodes_from((n, {"labels": sorts[n % 7]}) for n in range(size))
+    ends = {"by": ((0, 1), (2,)), "in": ((2, 3, 5), (3, 4)), "tag": ((0, 2), (5, 6)), "see": ((6,), (5, 6))}
+    for label, (sources, targets) in ends.items():
+        for source in (n for n in range(size) if n % 7 in sources):
+            for target in rng.sample([n for n in range(size) if n % 7 in targets], rng.choice((0, 1, 1, 2))):
+                graph.add_edge(source, target, label=label)
+                if label == "by":
+                    graph.add_edge(target, source, label="wrote")
+    return graph

@@ -30,6 +30,7 @@ from graphmdl_cypher.names import (
 from graphmdl_cypher.overlaps import Overlaps
 
 if TYPE_CHECKING:
+    from graphmdl.insight.occupants import KindTest
     from graphmdl.insight.shapes import Shape
 
 DEFAULT_LIMIT = 25
@@ -71,8 +72,8 @@ def pattern_query(pattern: Pattern, scope: Scope | None = None, limit: int | Non
 
 
 def shape_query(shape: "Shape", scope: Scope | None = None, limit: int | None = DEFAULT_LIMIT) -> str:
-    """The matches of a shape's core, in which each repeated part appears once."""
-    return pattern_query(shape.pattern, (scope or Scope()).fitted_to(shape.graph), limit)
+    """A query for just what a shape's text and picture say, with one node a column."""
+    return with_limit(_ShapeCompiler(shape, (scope or Scope()).fitted_to(shape.graph)).query(), limit)
 
 
 def with_limit(query: str, limit: int | None) -> str:
@@ -89,6 +90,7 @@ def returning(query: str, columns: str, limit: int | None) -> str:
 class _Compiler:
     def __init__(self, pattern: Pattern, scope: Scope) -> None:
         self.pattern, self.scope = pattern, scope
+        self.form = pattern  # Its vertices' labels differ wherever the query tells the vertices apart.
         self.copies = Counter(pattern.edges)
         self.meanings = [[scope.view.meaning(label) for label in labels] for labels in pattern.vertices]
         self.names = variables([[name for name in each if isinstance(name, str)] for each in self.meanings])
@@ -128,7 +130,7 @@ class _Compiler:
         """What an edge and its other end look like from one end."""
         first, second, label = edge
         other = first + second - end
-        return end, label, self.pattern.directed and first == end, self.pattern.vertices[other]
+        return end, label, self.pattern.directed and first == end, self.form.vertices[other]
 
     def _fans(self) -> list[list[int]]:
         """The groups of equal leaves on one vertex."""
@@ -211,6 +213,7 @@ class _Compiler:
                 labels += f":{name}"
             else:
                 self.conditions.append(has_label(variable, scope.name(meaning)))
+        labels += self._choices(vertex, variable)
         if not scope.view.keeps(meaning for meaning in self.meanings[vertex] if isinstance(meaning, str)):
             choices = [has_label(variable, scope.name(label)) for label in scope.view.labels]
             self.conditions.append(choices[0] if len(choices) == 1 else f"({' OR '.join(choices)})")
@@ -218,6 +221,13 @@ class _Compiler:
             return f"({variable}{labels or ':MdlVertex'} {{_mdl_version: version}})"
         self.unscoped[variable] = vertex
         return f"({variable}{labels})"
+
+    def _choices(self, vertex: int, variable: str) -> str:
+        """Require a vertex to be of one of several kinds, by the labels returned or by a condition."""
+        return ""
+
+    def _may_coincide(self, first: int, second: int) -> bool:
+        return not self.scope.overlaps or self.scope.overlaps.allow(self.pattern, first, second)
 
     def _keep_in_scope(self) -> None:
         """Each node is tested, since users can draw a relationship from their graph to any node.
@@ -249,12 +259,11 @@ class _Compiler:
     def _set_apart(self, vertex: int, known_apart: Sequence[int] = ()) -> None:
         """Bind a vertex, and make it differ from the earlier ones. An order also removes a symmetry."""
         others = [other for other in self.bound if other not in known_apart]
-        for lower, upper in self.pattern.symmetry_constraints:
+        for lower, upper in self.form.symmetry_constraints:
             if vertex in (lower, upper) and (other := lower + upper - vertex) in others:
                 others.remove(other)
                 self.conditions.append(f"{self._rank(self.names[lower])} < {self._rank(self.names[upper])}")
-        overlaps, name = self.scope.overlaps, self.names[vertex]
-        names = [self.names[v] for v in others if not overlaps or overlaps.allow(self.pattern, v, vertex)]
+        name, names = self.names[vertex], [self.names[v] for v in others if self._may_coincide(v, vertex)]
         if len(names) > 2:
             self.conditions.append(f"NOT {name} IN [{', '.join(names)}]")
         else:
@@ -293,6 +302,50 @@ class _Compiler:
             else:
                 self.lines.append(f"  AND {condition}" if place else f"WHERE {condition}")
         self.conditions = []
+
+
+class _ShapeCompiler(_Compiler):
+    """Adds what a pattern cannot say: that a vertex has one of several labels, or is of an inferred kind."""
+
+    def __init__(self, shape: "Shape", scope: Scope) -> None:
+        super().__init__(shape.pattern, scope)
+        self.shape = shape
+        self.form = replace(shape.pattern, vertices=tuple(place.as_labels for place in shape.places))
+
+    def _choices(self, vertex: int, variable: str) -> str:
+        labels = [self.scope.name(label) for label in self.shape.places[vertex].choices]
+        names, tests = list(filter(None, map(identifier, labels))), self.shape.kind_tests(vertex)
+        if not tests and len(names) == len(labels):
+            return f":{'|'.join(names)}" if names else ""
+        options = [[has_label(variable, label)] for label in labels]
+        options += [self._kind_conditions(variable, test) for test in tests]
+        if len(options) == 1:
+            self.conditions += options[0]
+        elif all(options):
+            either = (f"({' AND '.join(option)})" if option[1:] else option[0] for option in options)
+            self.conditions.append(f"({' OR '.join(either)})")
+        return ""
+
+    def _kind_conditions(self, variable: str, test: "KindTest") -> list[str]:
+        conditions = [self._has_edge(variable, *edge) for edge in test.has]
+        conditions += [f"NOT {self._has_edge(variable, *edge)}" for edge in test.lacks]
+        if test.lacks_labels:
+            conditions.append(f"labels({variable}) IN [[], ['MdlVertex']]")
+            conditions += [
+                f"{property_of(variable, self.scope.name(k))} IS NULL" for k in self.scope.view.values
+            ]
+        return conditions
+
+    def _has_edge(self, variable: str, label: str, forward: bool) -> str:
+        stored = self.scope.type(label)
+        body = f"[:{name}]" if (name := identifier(stored)) else f"[r_ WHERE type(r_) = {literal(stored)}]"
+        return f"EXISTS {{ ({variable}){f'-{body}->' if forward else f'<-{body}-'}() }}"
+
+    def _may_coincide(self, first: int, second: int) -> bool:
+        one, other = self.shape.places[first], self.shape.places[second]
+        if not (one.choices or one.inferred or other.choices or other.inferred) or not self.shape.occupants:
+            return super()._may_coincide(first, second)
+        return self.shape.occupants.overlap(one, other) and super()._may_coincide(first, second)
 
 
 def _stages(anchor: int, edges: list[Edge]) -> list[list[Edge]]:

@@ -49,7 +49,7 @@ def test_a_card_opens_and_its_cypher_is_copied(opened, width):
         expect(card.locator(".profile")).to_be_visible()
         expect(card.locator(".profile")).to_contain_text("year 25%")
         expect(card.locator(".profile")).to_contain_text("Ann Lee")
-        expect(card.locator(".variant")).to_have_count(2)
+        expect(card.locator(".variant")).to_have_count(3)
         card.get_by_role("button", name="Copy").first.click()
         expect(card.get_by_role("button", name="Copied")).to_be_visible()
         assert page.evaluate("navigator.clipboard.readText()") == shape_query(summary.shapes[0])
@@ -83,7 +83,7 @@ def test_molecules_are_searched_by_whole_symbols(opened):
 
 def test_without_scripts_everything_shows(opened):
     with opened(render_report(films(PAIRS)), java_script_enabled=False) as page:
-        assert page.locator(".card:visible").count() == 12
+        assert page.locator(".card:visible").count() == 11
 
 
 @pytest.mark.parametrize("directed", [True, False])
@@ -100,7 +100,7 @@ def test_labels_and_names_stay_text(opened, directed):
 def test_changes_lead_the_report(opened):
     with opened(render_report(films(PAIRS[:1]), diff=diff(films(small=20), films(PAIRS[:1])))) as page:
         expect(page.locator("section").first.locator("tbody tr").first).to_contain_text(
-            "a Kind0 with a Studio* (OF)"
+            "a Kind0 with a Studio (OF)"
         )
 
 

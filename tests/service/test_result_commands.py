@@ -24,9 +24,9 @@ def run(monkeypatch, tmp_path, command_line):
 
 def test_show_leads_with_shapes(run):
     lines = run("show films.json").splitlines()
-    assert lines[0] == "143 vertices and 171 directed edges. 1 of its 4 shapes holds 81.9% of the edges."
-    assert lines[4:7] == ["    a Movie", "      <-[ACTED_IN]- 2 to 4 Person", "      <-[DIRECTED]- a Person"]
-    assert "3 more shapes, with 18.1% of the edges" in run("show films.json --top 1")
+    assert lines[0] == "143 vertices and 171 directed edges. 1 of its 3 shapes holds 81.9% of the edges."
+    assert lines[4:7] == ["    Movie", "      <-[ACTED_IN]- Person", "      <-[DIRECTED]- Person"]
+    assert "2 more shapes, with 18.1% of the edges" in run("show films.json --top 1")
     assert "C#N" in run("show acids.json")
     assert len(run("show films.json --patterns").splitlines()) == 6
     shown = json.loads(run("show films.json --json --top 2"))
@@ -41,7 +41,7 @@ def test_exceptions(run):
 
 
 def test_diff(run, tmp_path):
-    assert "edges 110 -> 140 (30 new to the graph), uses 30 -> 40" in run("diff old.json films.json")
+    assert "edges 110 -> 140 (30 new to the graph), uses 31 -> 41" in run("diff old.json films.json")
     assert json.loads(run("diff old.json films.json --json --report d.html"))["edges"]["added"] == 40
     run("report films.json --since old.json")
     assert "What changed" in (tmp_path / "d.html").read_text()

@@ -10,7 +10,7 @@ from graphmdl.drawing.molecules import Atom, molecule
 from graphmdl.insight.chemistry import is_molecular
 from graphmdl.insight.outline import Outline
 from graphmdl.insight.shapes import Shape
-from graphmdl.insight.wording import ANY, PROPERTIES, Repeat
+from graphmdl.insight.wording import ANY, PROPERTIES
 from graphmdl.model.description import Row
 from graphmdl.model.pattern import Pattern
 
@@ -58,11 +58,6 @@ def port_numbers(port_shares: Sequence[float]) -> dict[int, str]:
     return {vertex: str(number) for number, vertex in enumerate(ports, 1)}
 
 
-def repeat_text(repeat: Repeat) -> str:
-    fewest, most = repeat
-    return "" if most == 1 else f"×{most}" if fewest == most else f"×{fewest}–{most}"
-
-
 def _picture(outline: Outline, port_shares: Sequence[float], palette: svg.Palette) -> svg.Picture:
     pattern = outline.pattern
     if outline.molecular:
@@ -73,12 +68,10 @@ def _picture(outline: Outline, port_shares: Sequence[float], palette: svg.Palett
     for vertex, name in enumerate(outline.names):
         head, brace, properties = name.partition(PROPERTIES)
         node = Node(
-            name=head + "*" * outline.is_inferred(vertex),
+            name=head,
             notes=textwrap.wrap(brace.lstrip() + properties, _NOTE_LETTERS),
             colour=svg.GREY if head == ANY else palette[head],
             port_share=port_shares[vertex],
-            repeat=repeat_text(outline.repeats[vertex]),
-            is_inferred=not pattern.vertices[vertex],
         )
         nodes.append(node)
     return diagram(nodes, [Line(*edge) for edge in pattern.edges], pattern.directed)

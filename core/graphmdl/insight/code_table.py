@@ -11,7 +11,8 @@ from graphmdl.model.description import Description
 
 def code_table(summary: Description) -> list[dict[str, Any]]:
     """One record for each pattern, in the order of `summary.patterns`."""
-    shape_of = {row: variant for shape in shapes_of(summary) for row, variant in shape.variants.items()}
+    shape_of = {row: shape for shape in shapes_of(summary) for row in shape.rows}
+    variants = {row: variant for shape in shapes_of(summary) for row, variant in shape.variants.items()}
     return [
         {
             "key": row.key,
@@ -22,7 +23,7 @@ def code_table(summary: Description) -> list[dict[str, Any]]:
             "vertices": len(row.vertices),
             "edges": len(row.edges),
             "ports": len(row.ports),
-            "description": shape_of[row].description,
+            "description": variants[row].description,
             "vertex_labels": row.vertices,
             "edge_list": row.edges,
         }

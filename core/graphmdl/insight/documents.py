@@ -19,6 +19,8 @@ def result_document(summary: Description, top: int | None = None) -> dict[str, A
         "edges": graph.edge_count,
         "directed": graph.directed,
         "ratio": summary.ratio,
+        "stopped_early": bool(summary.run.get("stopped_early")),
+        "is_outdated": bool(summary.run.get("is_outdated")),
         "bits": summary.bits._asdict(),
         "shapes": shape_documents(summary, top),
         "patterns": code_table(summary)[:top],
@@ -31,12 +33,14 @@ def shape_documents(summary: Description, top: int | None = None) -> list[dict[s
     names, documents = findings.get("names", {}), []
     for shape in shapes_of(summary)[:top]:
         filled = findings.get("filled", {}).get(shape.key)
+        among = findings.get("among", {}).get(shape.key)
         profiles = [
             {
                 "distinct": profile.distinct,
                 "labels": [{"labels": labels, "share": share} for labels, share in profile.labels],
                 "port_share": profile.port_share,
                 "filled": filled[place] if filled else {},
+                "filled_among": among[place] if among else profile.distinct,
                 "examples": [{"id": ids[v], "name": names.get(ids[v])} for v in profile.examples],
             }
             for place, profile in enumerate(profiles_of(shape))

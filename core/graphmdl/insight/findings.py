@@ -2,6 +2,7 @@
 
     {"format": 1,
      "filled": {shape key: [for each of its vertices, {property: fraction of vertices that have it}]},
+     "among": {shape key: [for each of its vertices, on how many those were counted, where not on all]},
      "names": {vertex id: name}}
 
 Names are kept for the vertices that a report shows. All else in a report comes from the cover.
@@ -16,11 +17,12 @@ import numpy as np
 
 from graphmdl.arrays import Coded
 from graphmdl.errors import InputError
+from graphmdl.insight.earlier_shapes import carried_over
 from graphmdl.insight.exceptions import Exceptions
 from graphmdl.insight.excerpt import excerpt_of, member_excerpts
-from graphmdl.insight.profiles import example_embeddings, profiles_of
+from graphmdl.insight.profiles import example_matches, profiles_of
 from graphmdl.insight.shapes import Shape, shapes_of
-from graphmdl.model.description import Description
+from graphmdl.model.description import Description, once_per_description
 from graphmdl.model.graph import Properties
 
 FORMAT = 1
@@ -44,12 +46,13 @@ _LESSER_KEYS = ("desc", "address", "email", "phoneno", "reg")
 _LONGEST_NAME = 80
 
 
+@once_per_description
 def findings_of(summary: Description) -> dict[str, Any]:
     """Plain JSON: the stored findings if the summary has them, and none for a graph without properties."""
     if summary.findings:
         if summary.findings["format"] != FORMAT:
             raise InputError("its findings were stored by a later release: upgrade graphmdl")
-        return dict(summary.findings)
+        return dict(summary.findings) if "among" in summary.findings else _for_present_shapes(summary)
     graph = summary.graph
     if not graph.properties:
         return {}
@@ -58,6 +61,7 @@ def findings_of(summary: Description) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "filled": {shape.key: _filled(shape, key_sets) for shape in shapes},
+        "among": {},
         "names": {id: name for id, name in names if name},
     }
 
@@ -70,7 +74,21 @@ def findings_of_document(stored: Mapping[str, Any]) -> dict[str, Any]:
         key: [{name: float(share) for name, share in place.items()} for place in places]
         for key, places in stored["filled"].items()
     }
-    return {"format": FORMAT, "filled": filled, "names": {id: str(n) for id, n in stored["names"].items()}}
+    findings = {"format": FORMAT, "filled": filled}
+    if "among" in stored:
+        findings["among"] = {key: list(map(int, counts)) for key, counts in stored["among"].items()}
+    return findings | {"names": {id: str(name) for id, name in stored["names"].items()}}
+
+
+def _for_present_shapes(summary: Description) -> dict[str, Any]:
+    """Findings without `among` were stored for the shapes of an earlier release."""
+    carried = carried_over(summary, shapes_of(summary)[:MOST_PROFILED], summary.findings["filled"])
+    return {
+        "format": FORMAT,
+        "filled": {key: [place.filled for place in places] for key, places in carried.items()},
+        "among": {key: [place.among for place in places] for key, places in carried.items()},
+        "names": summary.findings["names"],
+    }
 
 
 def names_of(summary: Description, findings: Mapping[str, Any]) -> dict[int, str]:
@@ -120,5 +138,5 @@ def _shown_vertices(summary: Description) -> list[int]:
         shown.update(excerpt.vertices if len(excerpt.vertices) <= MOST_SHOWN_VERTICES else ())
     for shape in shapes_of(summary)[:MOST_PROFILED]:
         shown.update(v for profile in profiles_of(shape) for v in profile.examples)
-        shown.update(*example_embeddings(shape))
+        shown.update(*example_matches(shape))
     return sorted(shown)

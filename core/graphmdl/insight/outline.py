@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from graphmdl.insight.smiles import smiles_of
-from graphmdl.insight.wording import ANY, Repeat, arrow, listed, name_of_labels, repeated
+from graphmdl.insight.wording import ANY, arrow, listed, name_of_labels, repeated
 from graphmdl.model.pattern import Pattern
 
 _TITLE_NAMES = 6
@@ -22,24 +22,31 @@ class Step(NamedTuple):
 
     @property
     def labels(self) -> str:
+        """Such as `DIRECTED`, `incoming ACTED_IN` or `KNOWS, both ways`."""
         if self.forward == self.backward:
             return ", ".join(filter(None, [*self.forward, "both ways"]))
-        return ", ".join(filter(None, self.forward + self.backward))
+        return ", ".join(
+            filter(None, self.forward + [f"incoming {label}".strip() for label in self.backward])
+        )
+
+
+class Branch(NamedTuple):
+    """One edge as a line of the outline."""
+
+    depth: int
+    start: int
+    label: str
+    forward: bool
+    end: int
+    words: str  # Such as `-[OCCURRED_AT]-> Location`.
 
 
 class Outline:
     """A pattern as a tree that hangs from its most connected vertex."""
 
-    def __init__(
-        self,
-        pattern: Pattern,
-        names: Sequence[str] | None = None,
-        repeats: Sequence[Repeat] | None = None,
-        molecular: bool = False,
-    ) -> None:
+    def __init__(self, pattern: Pattern, names: Sequence[str] | None = None, molecular: bool = False) -> None:
         self.pattern, self.molecular = pattern, molecular
         self.names = names or [name_of_labels(labels) for labels in pattern.vertices]
-        self.repeats = repeats or [(1, 1)] * len(pattern.vertices)
 
     @cached_property
     def description(self) -> str:
@@ -48,10 +55,10 @@ class Outline:
             return self._formula
         clauses: list[str] = []
         for vertex, steps in self._tree.items():
-            subject = f"the {self._distinct[vertex]}" if clauses else self._counted(vertex)
+            subject = f"the {self._distinct[vertex]}" if clauses else self._introduced(vertex)
             if steps:
                 clauses.append(f"{subject} with {listed([self._phrase(vertex, step) for step in steps])}")
-        return "; ".join(clauses) or self._counted(0)
+        return "; ".join(clauses) or self._introduced(0)
 
     @property
     def title(self) -> str:
@@ -65,11 +72,15 @@ class Outline:
 
     @property
     def lines(self) -> list[str]:
-        """The root, then a line for each pair of vertices that edges join, with their directions."""
+        """The root, then a line for each edge, indented below the vertex that it is read from."""
         if self._formula:
             return [self._formula]
-        root = next(iter(self._tree))
-        return [self._counted(root), *self._lines_below(root, "  ")]
+        below = (f"  {'    ' * branch.depth}{branch.words}" for branch in self.branches)
+        return [self._distinct[next(iter(self._tree))], *below]
+
+    @cached_property
+    def branches(self) -> list[Branch]:
+        return list(self._branches_below(next(iter(self._tree)), 0, set()))
 
     @property
     def roles(self) -> dict[int, tuple[str, str]]:
@@ -77,12 +88,12 @@ class Outline:
         ways = {step.to: step.labels for steps in self._tree.values() for step in steps if step.is_new}
         return {vertex: (name, ways.get(vertex, "")) for vertex, name in self._distinct.items()}
 
-    def marked(self, vertex: int) -> str:
-        """A name, with a star if it is not the pattern's own label but what is usually there."""
-        return self.names[vertex] + "*" * self.is_inferred(vertex)
-
-    def is_inferred(self, vertex: int) -> bool:
-        return self.names[vertex] not in (ANY, name_of_labels(self.pattern.vertices[vertex]))
+    @property
+    def has_repeats(self) -> bool:
+        """Whether some vertex has two edges that look alike from there."""
+        ends = [(a, label, True, self.names[b]) for a, b, label in self.pattern.edges]
+        ends += [(b, label, False, self.names[a]) for a, b, label in self.pattern.edges]
+        return len(set(ends)) < len(ends)
 
     @cached_property
     def _formula(self) -> str:
@@ -95,46 +106,51 @@ class Outline:
             return ""
         degrees, is_tree = Counter(vertex for pair in pairs for vertex in pair), len(edges) < count
         most = max(degrees.values())
-        if count > 2 and len(set(map(self.marked, degrees))) == len({label for _, _, label in edges}) == 1:
+        if count > 2 and len(set(self.names)) == len({label for _, _, label in edges}) == 1:
             forms = {
                 "path": is_tree and most == 2,
                 "star": is_tree and most == count - 1,
                 "ring": most == 2,
                 "clique": 2 * len(edges) == count * (count - 1),
             }
-            vertices = repeated(self.marked(0), (count, count)) + (f" ({edges[0][2]})" if edges[0][2] else "")
+            vertices = repeated(self.names[0], count) + (f" ({edges[0][2]})" if edges[0][2] else "")
             if form := next((form for form, holds in forms.items() if holds), None):
                 return f"a {form} of {vertices}"
             return f"{vertices}, joined as {' '.join(f'{a + 1}-{b + 1}' for a, b, _ in edges)}"
         return self._path(min(v for v in degrees if degrees[v] == 1)) if is_tree and most <= 2 else ""
 
     def _path(self, vertex: int) -> str:
-        words, edges = [self.marked(vertex)], set(self.pattern.edges)
+        words, edges = [self.names[vertex]], set(self.pattern.edges)
         while edges:
             edge = next(edge for edge in edges if vertex in edge[:2])
             edges.remove(edge)
             vertex = edge[0] + edge[1] - vertex
-            words += [arrow(edge[2], directed=False), self.marked(vertex)]
+            words += [arrow(edge[2], directed=False), self.names[vertex]]
         return " ".join(words)
 
-    def _lines_below(self, vertex: int, indent: str) -> Iterator[str]:
+    def _branches_below(self, vertex: int, depth: int, named: set[int]) -> Iterator[Branch]:
+        named.add(vertex)
         for step in self._tree[vertex]:
-            ways = (step.forward, True), (step.backward, False)
-            arrows = [arrow(", ".join(labels), self.pattern.directed, way) for labels, way in ways if labels]
-            yield f"{indent}{' and '.join(arrows)} {self._reached(vertex, step)}"
+            ways = [(label, True) for label in step.forward] + [(label, False) for label in step.backward]
+            for label, forward in ways:
+                name = "the same " * (step.to in named) + self._distinct[step.to]
+                name = "itself" if step.to == vertex else name
+                words = f"{arrow(label, self.pattern.directed, forward)} {name}"
+                named.add(step.to)
+                yield Branch(depth, vertex, label, forward, step.to, words)
             if step.is_new:
-                yield from self._lines_below(step.to, indent + "    ")
+                yield from self._branches_below(step.to, depth + 1, named)
 
     def _phrase(self, vertex: int, step: Step) -> str:
         return self._reached(vertex, step) + (f" ({step.labels})" if step.labels else "")
 
     def _reached(self, vertex: int, step: Step) -> str:
         if step.is_new:
-            return self._counted(step.to)
+            return self._introduced(step.to)
         return "itself" if step.to == vertex else f"the {self._distinct[step.to]}"
 
-    def _counted(self, vertex: int) -> str:
-        return repeated(self._distinct[vertex], self.repeats[vertex])
+    def _introduced(self, vertex: int) -> str:
+        return repeated(self._distinct[vertex])
 
     @cached_property
     def _tree(self) -> dict[int, list[Step]]:
@@ -145,7 +161,7 @@ class Outline:
             if source != target:
                 around[target].setdefault(source, ([], []))[self.pattern.directed].append(label)
         sources = {source for source, _, _ in self.pattern.edges}
-        root = max(range(len(around)), key=lambda v: (len(around[v]), -self.repeats[v][1], v in sources))
+        root = max(range(len(around)), key=lambda v: (len(around[v]), v in sources))
         tree: dict[int, list[Step]] = {root: []}
         queue = [root]
         for vertex in queue:
@@ -161,6 +177,9 @@ class Outline:
     def _distinct(self) -> dict[int, str]:
         """Names, numbered where the text refers back to one of several vertices of that name."""
         returned_to = {step.to for steps in self._tree.values() for step in steps if not step.is_new}
+        returned_to |= {
+            s.to for steps in self._tree.values() for s in steps if len(s.forward + s.backward) > 1
+        }
         returned_to |= {vertex for vertex, steps in list(self._tree.items())[1:] if steps}
         namesakes = Counter(self.names)
         numbered = {self.names[vertex] for vertex in returned_to if namesakes[self.names[vertex]] > 1}
@@ -168,5 +187,5 @@ class Outline:
         for vertex in self._tree:
             name = self.names[vertex]
             seen[name] += 1
-            distinct[vertex] = self.marked(vertex) + f" #{seen[name]}" * (name in numbered)
+            distinct[vertex] = name + f" #{seen[name]}" * (name in numbered)
         return distinct

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphmdl.arrays import Int64s
 from graphmdl.insight.shapes import Shape
 from graphmdl.model.graph import Labels
 
@@ -11,24 +12,29 @@ _EXAMPLES = 3
 
 
 class Profile(NamedTuple):
-    distinct: int  # How many vertices of the graph stand here.
-    labels: list[tuple[Labels, float]]  # Each label set, with the fraction of times that it stands here.
+    distinct: int  # How many vertices of the graph stand here in the cover.
+    labels: list[tuple[Labels, float]]  # Each label set, with the fraction of those vertices that have it.
     port_share: float  # The fraction of times that the vertex here is a port.
     examples: list[int]  # The vertices that stand here most often.
 
 
-def example_embeddings(shape: Shape) -> list[list[int]]:
-    """A few of its first pattern, spread over the graph."""
-    images = shape.rows[0].images
-    return list(images[:: -(-len(images) // _EXAMPLES)].tolist())
+def example_matches(shape: Shape) -> list[list[int]]:
+    """A few occurrences of the whole shape, spread over the graph."""
+    return list(shape.matches[:: -(-len(shape.matches) // _EXAMPLES)].tolist())
 
 
 def profiles_of(shape: Shape) -> list[Profile]:
-    profiles = []
+    labels, profiles = shape.graph.labels, []
     for place, port_share in enumerate(shape.port_shares):
-        images = shape.images_at(place)
-        vertices, counts = np.unique(images, return_counts=True)
-        labels = [(labels, count / len(images)) for labels, count in shape.labels_at(place)]
-        examples = vertices[np.argsort(-counts, kind="stable")[:_EXAMPLES]].tolist()
-        profiles.append(Profile(len(vertices), labels, port_share, examples))
+        vertices, uses = np.unique(shape.images_at(place), return_counts=True)
+        codes, counts = np.unique(labels.codes[vertices], return_counts=True)
+        found = [
+            (labels.values[codes[at]], float(counts[at] / len(vertices))) for at in _largest_first(counts)
+        ]
+        examples = vertices[_largest_first(uses)[:_EXAMPLES]].tolist()
+        profiles.append(Profile(len(vertices), found, port_share, examples))
     return profiles
+
+
+def _largest_first(counts: Int64s) -> Int64s:
+    return np.argsort(-counts, kind="stable")

@@ -5,39 +5,26 @@ from urllib.parse import unquote
 
 from graphmdl.model.graph import Labels
 
-Repeat = tuple[int, int]  # The fewest and the most.
-
 ANY = "vertex"  # The name of a vertex that labels say nothing about.
 PROPERTIES = " {"  # Starts the part of a name that tells of properties.
 _NAMED_LABELS = 3
 
 
-def name_of_labels(labels: Labels) -> str:
+def name_of_labels(labels: Labels, most: int | None = _NAMED_LABELS) -> str:
     """Such as `Actor:Person {born}`. In braces are the labels that a view made from properties."""
     own = [told_from_a_count(label) for label in labels if not label.startswith(".")]
     made = [label[1:] for label in labels if label.startswith(".")]
-    name = _first_few(own, " & " if any(":" in label for label in own) else ":") or ANY
-    return f"{name}{PROPERTIES}{_first_few(made, ', ')}}}" if made else name
+    name = _first_few(own, " & " if any(":" in label for label in own) else ":", most) or ANY
+    return f"{name}{PROPERTIES}{_first_few(made, ', ', most)}}}" if made else name
 
 
 def told_from_a_count(label: str) -> str:
     return f"'{label}'" if label[:1].isdigit() else label
 
 
-def _first_few(labels: list[str], joint: str) -> str:
-    rest = len(labels) - _NAMED_LABELS
-    return joint.join(labels[:_NAMED_LABELS]) + (f" +{rest}" if rest > 0 else "")
-
-
-def name_of_mixture(found: Sequence[tuple[Labels, int]], most: float) -> str:
-    """What these label sets share, or else the first one or two, if they make up the share `most`."""
-    if shared := set(found[0][0]).intersection(*(labels for labels, _ in found)):
-        return name_of_labels(tuple(sorted(shared)))
-    for count in 1, 2:
-        label_sets, counts = zip(*found[:count], strict=True)
-        if all(label_sets) and sum(counts) >= most * sum(each for _, each in found):
-            return "|".join(map(name_of_labels, label_sets))
-    return ANY
+def _first_few(labels: list[str], joint: str, most: int | None) -> str:
+    rest = len(labels) - len(labels[:most])
+    return joint.join(labels[:most]) + (f" +{rest}" if rest else "")
 
 
 def name_of_id(id: str) -> str:
@@ -50,13 +37,11 @@ def arrow(label: str, directed: bool, forward: bool = True) -> str:
     return shaft if not directed else f"{shaft}>" if forward else f"<{shaft}"
 
 
-def repeated(name: str, repeat: Repeat) -> str:
-    """Such as `a Movie` or `2 to 6 Person`. Labels get no plural: they may be in any language."""
-    fewest, most = repeat
-    if most == 1:
+def repeated(name: str, count: int = 1) -> str:
+    """Such as `a Movie` or `6 Person`. Labels get no plural: they may be in any language."""
+    if count == 1:
         return f"{'an' if name[0] in 'AEIOaeio' else 'a'} {name}"
-    plural = name.replace(ANY, "vertices", 1) if name.partition(" ")[0] == ANY else name
-    return f"{most} {plural}" if fewest == most else f"{fewest} to {most} {plural}"
+    return f"{count} {name.replace(ANY, 'vertices', 1) if name.partition(' ')[0] == ANY else name}"
 
 
 def listed(words: Sequence[str]) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from graphmdl.errors import InputError
+from graphmdl.insight.shapes import Shape
 from graphmdl.model.alphabet import Edge
 from graphmdl_cypher.database import BATCH, NotFoundError, Transaction
 from graphmdl_cypher.graphs.naming import Node
 from graphmdl_cypher.graphs.properties import Fetch, real_labels, real_properties
 from graphmdl_cypher.graphs.reading import LOADED_NODES, loaded_version
-from graphmdl_cypher.matching import has_label, returning
+from graphmdl_cypher.matching import has_label, returning, shape_query
 from graphmdl_cypher.names import ANY_OWN_LABEL, property_of
 from graphmdl_cypher.records import Embedding, StoredPattern
 from graphmdl_cypher.results.reading import StoredResult
@@ -22,12 +23,18 @@ _EDGES = """
     MATCH (b) WHERE elementId(b) = pair[1]
     WITH a, b, pair, [(a)-[r]->(b) | type(r)] AS types
     UNWIND types AS type RETURN collect(pair + type)"""
+# Shapes got their captions in the release that made them families.
+_HAS_FAMILIES = """
+    RETURN EXISTS { (:MdlRun {id: $run})-[:MDL_PRODUCED]->()-[:MDL_HAS_PATTERN]->()-[:MDL_HAS_SHAPE]->(shape)
+                    WHERE shape.caption IS NOT NULL }"""
 
 
 def cypher_of(result: StoredResult, key: str) -> str:
     """The stored query of the pattern or the shape with this key. Where both have it, it is the same."""
     for found in result.patterns(key, limit=1) or result.shapes(key):
         return found.cypher
+    if shape := _unstored_shape(result, key):
+        return shape_query(shape, result.graph.scope(result.table.view))
     raise _no_such_key(result, key)
 
 
@@ -48,11 +55,14 @@ def cover_embeddings(
 ) -> Iterator[Embedding]:
     """The cover's embeddings of a pattern, or of each pattern of a shape, checked against the data.
 
-    A shape has the key of its core, which may be a pattern too. Unless `as_shape` says, the pattern is meant.
+    A shape that is a pattern too has the same key. Unless `as_shape` says, the pattern is meant.
     """
     patterns = [] if as_shape else result.patterns(key)
     if not patterns and as_shape is not False:
         patterns = result.patterns(shape=key)
+    if not patterns and as_shape is not False and (shape := _unstored_shape(result, key)):
+        keys = {row.key for row in shape.rows}
+        patterns = [pattern for pattern in result.patterns() if pattern.key in keys]
     if not patterns:
         raise _no_such_key(result, key)
     end = sum(pattern.usage for pattern in patterns) if limit is None else offset + limit
@@ -69,6 +79,13 @@ def _pages(
             holding = result.database.reading(_Check(result, pattern, page).run)
             yield from (Embedding(pattern.key, ids, holds) for ids, holds in zip(page, holding, strict=True))
         start, end = start - pattern.usage, end - pattern.usage
+
+
+def _unstored_shape(result: StoredResult, key: str) -> Shape | None:
+    """A result from before shapes were families holds other shapes than `show` and reports now give."""
+    if result.database.read(_HAS_FAMILIES, run=result.table.run)[0][0]:
+        return None
+    return next((shape for shape in result.summary().shapes if shape.key == key), None)
 
 
 def _no_such_key(result: StoredResult, key: str) -> NotFoundError:

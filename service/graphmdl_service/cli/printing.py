@@ -49,5 +49,3 @@ def _print_outlines(shapes: Sequence[Shape], is_whole: bool) -> None:
         if len(lines) > _MOST_LINES and not is_whole:
             lines[_MOST_LINES - 1 :] = [f"  and {len(lines) - _MOST_LINES + 1} more lines"]
         print(*(f"    {plain(line)}" for line in lines), sep="\n", end="\n\n")
-    if any(shape.outline.is_inferred(vertex) for shape in shapes for vertex in range(len(shape.vertices))):
-        print("* A pattern has no label there; this is what is usually found there.")

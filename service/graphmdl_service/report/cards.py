@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from graphmdl.drawing.patterns import port_numbers, repeat_text, shape_picture, shape_svg
+from graphmdl.drawing.patterns import port_numbers, shape_picture, shape_svg
 from graphmdl.drawing.svg import Palette
 from graphmdl.insight.findings import findings_of, names_of
-from graphmdl.insight.profiles import Profile, example_embeddings, profiles_of
+from graphmdl.insight.profiles import Profile, example_matches, profiles_of
 from graphmdl.insight.shapes import Shape
 from graphmdl.insight.wording import name_of_id
 from graphmdl.model.alphabet import Edge
@@ -32,7 +32,6 @@ class Place(NamedTuple):
 
     name: str
     way: str  # The label of the edge that leads to it.
-    repeat: str
     profile: Profile
     filled: list[tuple[str, float]]
     examples: list[Named]
@@ -70,7 +69,7 @@ class Cards:
             members = [
                 graph.members.values[code] for code in np.unique(graph.members.codes[shape.images_at(0)])
             ]
-        examples = [] if shape.outline.molecular else example_embeddings(shape)
+        examples = [] if shape.outline.molecular else example_matches(shape)
         picture = shape_picture(shape, self._palette)
         drawn = shape.rows[:_DRAWN_PATTERNS] if rank <= _DETAILED_SHAPES else ()
         return Card(
@@ -95,7 +94,6 @@ class Cards:
         return [
             Place(
                 *role,
-                repeat_text(outline.repeats[vertex]),
                 profiles[vertex],
                 sorted(filled[vertex].items(), key=lambda pair: (-pair[1], pair[0])),
                 [self._name(example) for example in profiles[vertex].examples],
@@ -104,16 +102,16 @@ class Cards:
         ]
 
     def _variant(self, row: Row, variant: Shape, is_drawn: bool) -> Variant:
-        if not is_drawn or row.key == variant.key:
-            return Variant(row, variant.parts, Markup(), "")
+        if not is_drawn or len(variant.rows) > 1:
+            return Variant(row, variant.description, Markup(), "")
         picture = Markup(shape_svg(Shape.unfolded(row, self.summary.graph), self._palette))
         query = self._queries.get(row.key) or pattern_query(row.pattern, self._scope)
-        return Variant(row, variant.parts, picture, query)
+        return Variant(row, variant.description, picture, query)
 
     def _example(self, shape: Shape, image: list[int]) -> dict[str, list[Named]]:
         names = shape.outline.names
         example: dict[str, list[Named]] = {names[place]: [] for place in shape.outline.roles}
-        for vertex, place in zip(image, shape.folds[0], strict=True):
+        for place, vertex in enumerate(image):
             example[names[place]].append(self._name(vertex))
         return example
 

@@ -19,9 +19,9 @@ def texts(picture):
     return sorted(each.text for each in elements(picture, "text"))
 
 
-def test_a_shape_shows_its_labels_repeats_and_ports(capfd):
+def test_a_shape_shows_its_labels_and_ports(capfd):
     picture = films().shapes[0]._repr_svg_()
-    assert texts(picture) == ["ACTED_IN", "DIRECTED", "Movie", "Person", "Person", "×2–4"]
+    assert texts(picture) == ["ACTED_IN", "DIRECTED", "Movie", "Person", "Person"]
     ports = [
         box.get("stroke-dasharray") for box in elements(picture, "rect") if box.get("stroke") == svg.PORT
     ]
@@ -42,7 +42,7 @@ def test_boxes_do_not_overlap_and_lie_inside_the_picture():
             [float(box.get(key)) for key in ("x", "y", "width", "height")]
             for box in elements(picture, "rect")
         ]
-        assert len(boxes) >= 4
+        assert len(boxes) >= 3
         assert all(0 <= x <= width - w and 0 <= y <= height - h for x, y, w, h in boxes)
         for (x, y, w, h), (left, top, wide, high) in itertools.combinations(boxes, 2):
             assert x + w <= left or left + wide <= x or y + h <= top or top + high <= y
@@ -60,7 +60,7 @@ def test_a_molecule_is_a_skeletal_formula(monkeypatch, has_rdkit):
     if not has_rdkit:
         monkeypatch.setattr(molecules, "find_spec", lambda name: None)
     ring, acid = (shape._repr_svg_() for shape in acids().shapes[:2])
-    assert (texts(ring), texts(acid)) == (["1"], ["1", "O", "O"])
+    assert (texts(ring), texts(acid)) == (["1"], ["*", "1", "O", "O"])
     assert elements(ring, "path")[0].get("d").count("M") == 9
     assert (len(elements(acid, "circle")), elements(acid, "rect")) == (1, [])
 
@@ -81,8 +81,8 @@ def test_labels_stay_text(directed):
 
 def test_a_summary_draws_itself_for_a_notebook():
     page = films()._repr_html_()
-    assert "1 of its 4 shapes holds 81.9% of the edges" in page
-    assert page.count("<svg") == 4
+    assert "1 of its 3 shapes holds 81.9% of the edges" in page
+    assert page.count("<svg") == 3
     assert "1 shape: 81.9%" in texts(curve_svg(films()))
 
 

@@ -41,7 +41,7 @@ def test_new_structure_ranks_above_old_edges_in_a_new_shape():
     labels = [([["A"]], [], [[a] for a, _ in pairs])]
     old = Summary.of_embeddings(True, [([[], []], [(0, 1, "r")], pairs), *labels])
     new = Summary.of_embeddings(True, [([["A"], []], [(0, 1, "r")], pairs), TICKETS])
-    first, second = diff(old, new)["shapes"][:2]
+    first, second = diff(old, new)["patterns"][:2]
     assert (first["edges"], second["edges"]) == (
         {"old": 0, "new": 5, "added": 5},
         {"old": 0, "new": 50, "added": 0},

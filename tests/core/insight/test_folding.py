@@ -3,7 +3,8 @@ import random
 
 import pytest
 
-from graphmdl.insight.folding import fold
+from graphmdl.insight.earlier_shapes import folded_by_labels as fold
+from graphmdl.insight.folding import Target, homomorphism
 from graphmdl.model.pattern import Pattern
 
 
@@ -40,27 +41,42 @@ def test_the_core_is_the_smallest_part_that_a_pattern_maps_into():
         core, onto = fold(pattern)
         assert maps_into(pattern, core, onto)
         assert len(core.vertices) == len(set(onto)) == smallest_image(pattern)
-        assert fold(core).core == core
+        assert fold(core)[0] == core
         folded += len(core.vertices) < len(pattern.vertices)
     assert 100 < folded < 350
+
+
+def test_a_map_into_another_pattern_is_found_if_there_is_one():
+    rng, found = random.Random(2), 0
+    for _ in range(300):
+        part, whole = random_pattern(rng), random_pattern(rng)
+        allowed = [
+            sum(1 << to for to, has in enumerate(whole.vertices) if set(needs) <= set(has))
+            for needs in part.vertices
+        ]
+        image = homomorphism(part.edges, allowed, Target(whole.edges))
+        maps = itertools.product(range(len(whole.vertices)), repeat=len(part.vertices))
+        assert maps_into(part, whole, image) if image else not any(maps_into(part, whole, m) for m in maps)
+        found += bool(image)
+    assert 20 < found < 280
 
 
 def test_a_six_cycle_folds_onto_a_three_cycle_although_no_single_vertex_can():
     cycles = [(v, (v + 1) % 3, "r") for v in range(3)] + [(3 + v, 3 + (v + 1) % 6, "r") for v in range(6)]
     pattern = Pattern.of([""] * 10, cycles + [(9, v, "s") for v in range(9)], directed=True)
-    assert len(fold(pattern).core.vertices) == 4
+    assert len(fold(pattern)[0].vertices) == 4
 
 
 def test_direction_is_kept_and_equal_parallel_edges_become_one():
     path = Pattern.of([""] * 3, [(0, 1, "r"), (1, 2, "r")], directed=True)
-    assert fold(path).core == path
+    assert fold(path)[0] == path
     double = Pattern.of("AB", [(0, 1, "r")] * 2, directed=True)
-    assert fold(double).core == Pattern.of("AB", [(0, 1, "r")], directed=True)
+    assert fold(double)[0] == Pattern.of("AB", [(0, 1, "r")], directed=True)
 
 
 def test_an_undirected_ring_is_its_own_shape():
     ring = Pattern.of("CCCCCC", [(v, (v + 1) % 6, "1") for v in range(6)], directed=False)
-    assert fold(ring).core == ring
+    assert fold(ring)[0] == ring
 
 
 PAIRS = list(itertools.combinations(range(15), 2))
@@ -80,4 +96,4 @@ SYMMETRIC = {
 @pytest.mark.parametrize("name", SYMMETRIC)
 def test_symmetric_patterns_are_folded(name):
     make, size = SYMMETRIC[name]
-    assert len(fold(make()).core.vertices) == size
+    assert len(fold(make())[0].vertices) == size

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import graphmdl
-from graphmdl.insight.code_table import code_table_csv
+from graphmdl.insight.code_table import code_table, code_table_csv
 from graphmdl.insight.documents import shape_documents
 from graphmdl.insight.excerpt import excerpt_of
 from graphmdl.insight.findings import findings_of, name_of
@@ -13,35 +13,25 @@ from graphmdl.insight.outline import Outline
 from graphmdl.insight.overview import overview_of
 from graphmdl.insight.shapes import shapes_holding
 from graphmdl.insight.smiles import smiles_of
-from graphmdl.insight.wording import name_of_labels, name_of_mixture, percent
+from graphmdl.insight.wording import name_of_labels, percent
 from graphmdl.model.pattern import Pattern
-from graphmdl.summary import Summary
 from summaries import acids, films, hostile, named_films
 
 
 def test_patterns_that_differ_in_a_count_are_one_shape():
     summary = films()
     first = summary.shapes[0]
-    assert first.description == "a Movie with 2 to 4 Person (ACTED_IN) and a Person (DIRECTED)"
-    assert first.parts == "a Movie and 3 to 5 Person"
-    assert (len(first.rows), first.usage, first.share) == (2, 40, 140 / 171)
+    assert first.description == "a Movie with a Person (incoming ACTED_IN) and a Person (incoming DIRECTED)"
+    assert (len(first.rows), first.usage, first.share) == (3, 41, 140 / 171)
     assert sum(shape.share for shape in summary.shapes) == pytest.approx(1)
     assert sorted(row.key for shape in summary.shapes for row in shape.rows) == sorted(summary.by_key)
     assert [shapes_holding(summary.shapes, share) for share in (0.8, 0.9, 1)] == [1, 2, 3]
 
 
-def test_a_vertex_with_no_label_is_named_by_those_found_there():
-    assert films().shapes[1].outline.lines == ["a Studio", "  -[MADE]-> a Movie*"]
-
-
-def test_a_vertex_that_another_kind_folds_onto_is_named_for_both():
-    cities = (
-        [["City"], ["Province"], []],
-        [(1, 0, "has"), (2, 0, "has")],
-        [[f"c{n}", f"p{n}", "k"] for n in range(5)],
-    )
-    shape = Summary.of_embeddings(True, [cities, ([["Country"]], [], [["k"]])]).shapes[0]
-    assert shape.outline.lines == ["a City", "  <-[has]- 2 Country|Province*"]
+def test_a_pattern_that_repeats_a_part_is_told_as_a_piece_of_the_cover():
+    described = {record["description"] for record in code_table(films())}
+    assert "a piece of a Movie and 5 Person, joined by ACTED_IN and DIRECTED" in described
+    assert "a Studio with a Movie (MADE)" in described
 
 
 def test_profiles_give_labels_properties_ports_and_names():
@@ -49,7 +39,7 @@ def test_profiles_give_labels_properties_ports_and_names():
     movie = shape["profiles"][shape["vertices"].index(("Movie",))]
     assert movie["filled"] == {"title": 1, "year": 0.25}
     assert (movie["distinct"], movie["port_share"]) == (40, 0.75)
-    actors = shape["profiles"][shape["repeats"].index((2, 4))]
+    actors = shape["profiles"][next(a for a, _, label in shape["edges"] if label == "ACTED_IN")]
     assert actors["labels"] == [{"labels": ("Person",), "share": 1}]
     assert (actors["distinct"], actors["port_share"]) == (61, 0.4)
     assert actors["examples"][0] == {"id": "ann", "name": "Ann Lee"}
@@ -123,9 +113,6 @@ def test_an_undirected_path_is_written_from_end_to_end():
 
 def test_words_for_labels_and_fractions():
     assert name_of_labels((".born", "7", "Person")) == "'7':Person {born}"
-    assert name_of_mixture([(("A", "B"), 1), (("A",), 1)], 0.8) == "A"
-    assert name_of_mixture([(("A",), 5), (("B",), 4), (("C",), 1)], 0.8) == "A|B"
-    assert name_of_mixture([(("A",), 5), ((), 5)], 0.8) == "vertex"
     assert list(map(percent, (0, 1e-5, 0.126, 0.99999, 1))) == ["0%", "<0.1%", "12.6%", ">99.9%", "100%"]
 
 
@@ -144,12 +131,11 @@ def test_smiles_are_read_back_as_the_same_molecule(smiles):
 
 def test_the_overview_counts_the_ports_that_shapes_share():
     ranks, links = overview_of(films())
-    assert ranks == [0, 1, 2, 3]
+    assert ranks == [0, 1, 2]
     assert {link[:4] for link in links} == {
         (0, 1, 30, "Movie"),
         (0, 2, 2, "Movie"),
         (1, 2, 2, "Movie"),
-        (0, 3, 1, "Person"),
     }
 
 

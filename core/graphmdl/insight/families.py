@@ -1,0 +1,146 @@
+"""Families: the cores of a single directed graph, gathered under the few that the others are parts of.
+
+A core is a *part* of a head if it maps into the head and the edges that rules add to it. Heads are picked
+greedily, by the edges that their parts cover. One that mostly repeats an earlier one is then grafted onto it.
+"""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from graphmdl.arrays import Int32s
+from graphmdl.insight.cores import Core, Hosts, closure, folded, merged
+from graphmdl.insight.folding import Target, homomorphism
+from graphmdl.insight.occupants import Occupants
+from graphmdl.model.alphabet import Edge
+from graphmdl.schema.records import Rule
+
+_HEADS_A_ROUND = 150
+_FEWEST_USES = 3  # A core that is used less is a head only for what the others leave over.
+_SIZE_POWER = (
+    0.1  # A head's worth is its family's edges over this power of its own, so plain ones are preferred.
+)
+_GRAFTED_HEADS = 24  # Only the first heads are compared with each other.
+_MOST_GRAFTED_EDGES, _MOST_EDGES = 2, 16  # What one graft may add, and how large it may make a head.
+_MOST_TRIED_MATCHES = 2000
+
+
+def families_of(cores: Sequence[Core], occupants: Occupants, rules: Sequence[Rule]) -> list[Core]:
+    """The heads, each with all members of its family."""
+    heads = sorted(_Gathering(merged(cores), occupants, rules).heads(), key=lambda head: -head.covered)
+    kept: list[Core] = []
+    for head in heads[:_GRAFTED_HEADS]:
+        for place, stock in enumerate(kept):
+            if grafted := _grafted(stock, head, occupants):
+                kept[place] = grafted
+                break
+        else:
+            kept.append(head)
+    if len(kept) == len(heads[:_GRAFTED_HEADS]):
+        return heads
+    return list(_Gathering(kept + heads[_GRAFTED_HEADS:], occupants, rules).heads())
+
+
+class _Gathering:
+    def __init__(self, cores: Sequence[Core], occupants: Occupants, rules: Sequence[Rule]) -> None:
+        self._occupants, self._rules = occupants, rules
+        self._left = dict.fromkeys(sorted(cores, key=lambda core: -core.covered))
+        self._closures: dict[Core, dict[Edge, int]] = {}
+        # Each core is listed under its rarest edge label, which any head of it must have too.
+        frequency = Counter(label for core in cores for label in core.types)
+        self._by_type: dict[str | None, list[Core]] = defaultdict(list)
+        for core in self._left:
+            self._by_type[min(sorted(core.types), key=frequency.__getitem__, default=None)].append(core)
+
+    def heads(self) -> Iterator[Core]:
+        common = [core for core in self._left if sum(row.usage for row, _ in core.members) >= _FEWEST_USES]
+        while self._left:
+            common = [core for core in common if core.edges and core in self._left]
+            yield from self._round((common or list(self._left))[:_HEADS_A_ROUND])
+
+    def _round(self, heads: Sequence[Core]) -> Iterator[Core]:
+        """A head's worth only falls as others take its parts, so it is worked out only when it leads."""
+        suspects = [self._suspects(head) for head in heads]
+        parts: dict[int, dict[Core, list[int]]] = {}
+        queue = sorted((-_worth(head, suspects[place]), place) for place, head in enumerate(heads))
+        while queue:
+            claimed, place = heapq.heappop(queue)
+            if (head := heads[place]) not in self._left:
+                continue
+            suspects[place] = [core for core in suspects[place] if core in self._left]
+            if place not in parts and _worth(head, suspects[place]) == -claimed:
+                parts[place] = self._parts(head, suspects[place])
+                suspects[place] = list(parts[place])
+            if (worth := _worth(head, suspects[place])) < -claimed:
+                heapq.heappush(queue, (-worth, place))
+            else:
+                yield self._family(head, [(core, parts[place][core]) for core in suspects[place]])
+
+    def _suspects(self, head: Core) -> list[Core]:
+        """The other cores that have no edge label and no kind that the head could not give."""
+        types = set(head.types)
+        while more := {r.type for r in self._rules if all(step.type in types for step in r.path)} - types:
+            types |= more
+        return [
+            core
+            for label in (*sorted(types), None)
+            for core in self._by_type[label]
+            if core.types <= types and not core.general & ~head.general
+            if core in self._left and core is not head
+        ]
+
+    def _parts(self, head: Core, suspects: Sequence[Core]) -> dict[Core, list[int]]:
+        hosts = Hosts(head.occupancies, head.edges, self._occupants)
+        self._closures[head] = closure(head, self._rules) if suspects else {}
+        target, parts = Target([*head.edges, *self._closures[head]]), {}
+        for core in suspects:
+            allowed = hosts.allowed(core.occupancies)
+            if all(allowed) and (image := homomorphism(core.edges, allowed, target)):
+                parts[core] = image
+        return parts
+
+    def _family(self, head: Core, parts: Sequence[tuple[Core, Sequence[int]]]) -> Core:
+        for core in head, *(core for core, _ in parts):
+            del self._left[core]
+        reached = {(to[a], to[b], label) for core, to in parts for a, b, label in core.edges}
+        implied = {edge: rule for edge, rule in self._closures[head].items() if edge in reached}
+        return replace(head, implied={**head.implied, **implied}).taking(parts)
+
+
+def _worth(head: Core, parts: Sequence[Core]) -> float:
+    covered = head.covered + sum(core.covered for core in parts)
+    return float(covered / max(len(head.edges), 1) ** _SIZE_POWER)
+
+
+def _grafted(stock: Core, scion: Core, occupants: Occupants) -> Core | None:
+    """Two heads joined at one vertex, if most of the second then folds away and the graph has the whole."""
+    room = min(_MOST_GRAFTED_EDGES, (len(scion.edges) - 1) // 2, _MOST_EDGES - len(stock.edges))
+    if room < max(1, sum(label not in stock.types for *_, label in scion.edges)):
+        return None
+    count, size = len(stock.occupancies), len(scion.occupancies)
+    movable = Hosts(stock.occupancies, stock.edges, occupants).allowed(scion.occupancies)
+    for at, joint in product(range(count), range(size)):
+        if not movable[joint] & 1 << at or not len(pairs := _joined(stock.matches, at, scion.matches, joint)):
+            continue
+        glued = [at if vertex == joint else count + vertex - (vertex > joint) for vertex in range(size)]
+        found = [*stock.occupancies, *scion.occupancies[:joint], *scion.occupancies[joint + 1 :]]
+        edges = [*stock.edges, *((glued[a], glued[b], label) for a, b, label in scion.edges)]
+        whole, to = folded(Core(found, edges, {}, np.delete(pairs, count + joint, axis=1), []), occupants)
+        is_injective = np.diff(np.sort(whole.matches), axis=1).all(axis=1)
+        if len(whole.edges) - len(stock.edges) <= room and is_injective.any():
+            whole = replace(whole, matches=whole.matches[is_injective])
+            return whole.taking([(stock, to), (scion, [to[vertex] for vertex in glued])])
+    return None
+
+
+def _joined(first: Int32s, column: int, second: Int32s, other_column: int) -> Int32s:
+    """Lines of the first, each followed by one of the second that has the same vertex in its own column."""
+    first, second = first[:_MOST_TRIED_MATCHES], second[:_MOST_TRIED_MATCHES]
+    order = np.argsort(second[:, other_column], kind="stable")
+    partners = order[np.searchsorted(second[order, other_column], first[:, column]) % len(order)]
+    is_met = second[partners, other_column] == first[:, column]
+    return np.hstack((first[is_met], second[partners[is_met]]))

@@ -1,0 +1,208 @@
+"""Who really stands at each vertex of a pattern, and what can truly be said of all of them.
+
+A pattern may leave a vertex's labels to other embeddings, so its own labels do not tell a city from a
+country. Here the graph's vertices are put into *sorts*, by their label set and their inferred kind, and the
+sorts are read off the embeddings.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property, reduce
+from operator import or_
+from typing import NamedTuple
+
+import numpy as np
+
+from graphmdl.arrays import Coded, Flags, Int32s, Int64s
+from graphmdl.insight.wording import ANY, name_of_labels, told_from_a_count
+from graphmdl.model.graph import Graph, Labels
+from graphmdl.schema.kinds import Membership
+from graphmdl.schema.records import EdgeTest, Kind
+
+Sorts = frozenset[int]
+
+_MOST_CHOICES = 5  # A place with more kinds than this is called a vertex.
+
+
+class Place(NamedTuple):
+    """What a shape says of one of its vertices. Its text, its picture and its Cypher all say just this."""
+
+    labels: Labels = ()  # The vertex has all of these.
+    choices: Labels = ()  # It has one of these labels, or else it is of one of the inferred kinds.
+    inferred: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """Such as `City`, `Lake|River`, or `(has occupation)` for an inferred kind."""
+        kinds = [*map(told_from_a_count, self.choices), *(f"({name})" for name in self.inferred)]
+        name = name_of_labels(self.labels, most=None)
+        return "|".join(kinds) + name.removeprefix(ANY) if kinds else name
+
+    @property
+    def as_labels(self) -> Labels:
+        """Labels that differ for any two places: the choices are spelled as one more label."""
+        return (*self.labels, repr(self[1:])) if self.choices or self.inferred else self.labels
+
+
+class Occupancy(NamedTuple):
+    """All that decides where a pattern's vertex may be folded to."""
+
+    general: int  # A mask of the most general kinds that stand there.
+    roles: int  # A mask of the edge labels and directions that their sorts have anywhere in the graph.
+    kinds: frozenset[str]  # Those that all of the vertices there are of.
+    values: Labels  # The pattern's labels made from values, which users ask for in order to see them.
+
+
+class KindTest(NamedTuple):
+    """What tells an inferred kind from the other vertices that could stand at one place of a shape."""
+
+    has: tuple[EdgeTest, ...]
+    lacks: tuple[EdgeTest, ...]
+    lacks_labels: bool
+
+
+class _Sort(NamedTuple):
+    labels: Labels
+    inferred: str | None
+
+
+class Occupants:
+    """The sorts of a graph's vertices. `kinds` are those of its schema, if it has one."""
+
+    def __init__(self, graph: Graph, kinds: Sequence[Kind] = ()) -> None:
+        self.graph, self._codes = graph, graph.labels.codes
+        self._inferred = {kind.name: kind for kind in kinds if kind.label is None}
+        self._sorts = [_Sort(labels, None) for labels in graph.labels.values]
+        if self._inferred:
+            names = Membership(graph, list(self._inferred.values())).specific
+            pairs = Coded(
+                [_Sort(labels, name) for labels in graph.labels.values for name in names.values],
+                graph.labels.codes * len(names.values) + names.codes,
+            ).compact()
+            self._sorts, self._codes = list(pairs.values), pairs.codes
+        self._sizes = Counter[str]()
+        for labels, count in zip(graph.labels.values, graph.labels.counts().tolist(), strict=True):
+            self._sizes.update(dict.fromkeys(labels, count))
+        self._general = Coded.of(map(self._most_general, self._sorts)).codes.tolist()
+        self._type_codes = {label: code for code, label in enumerate(graph.edge_labels.values)}
+        self._broader: dict[str, set[str]] = {}
+
+    def at(self, images: Int32s) -> list[Sorts]:
+        """The sorts in each column of these embeddings."""
+        count, found = len(self._sorts), [set[int]() for _ in range(images.shape[1])]
+        for key in _distinct(self._codes[images] + count * np.arange(len(found)), count * len(found)):
+            found[key // count].add(key % count)
+        return list(map(frozenset, found))
+
+    def role(self, edge_label: str, outgoing: bool) -> int:
+        """One bit of `Occupancy.roles`."""
+        return 1 << 2 * self._type_codes[edge_label] + outgoing
+
+    def occupancy(self, sorts: Sorts, own_labels: Labels) -> Occupancy:
+        kinds = ((*labels, inferred or "") for labels, inferred in map(self._sorts.__getitem__, sorts))
+        return Occupancy(
+            general=reduce(or_, (1 << self._general[sort] for sort in sorts)),
+            roles=reduce(or_, (self._roles[sort] for sort in sorts)),
+            kinds=frozenset.intersection(*map(frozenset, kinds)),
+            values=tuple(label for label in own_labels if label.startswith(".") and "=" in label),
+        )
+
+    def place(self, sorts: Sorts) -> Place:
+        """The labels that all of these sorts have or, in a single directed graph, their few kinds."""
+        shared = self._shared(sorts)
+        plain = Place(self._without_broader(shared))
+        if not self.graph.directed or self.graph.is_collection or any(map(self._is_telling, shared)):
+            return plain
+        by_general: dict[int, list[int]] = defaultdict(list)
+        for sort in sorts:
+            by_general[self._general[sort]].append(sort)
+        choices, inferred = [], set[str]()
+        for group in by_general.values():
+            if name := self._sorts[group[0]].inferred:
+                inferred.add(name)
+            elif telling := [label for label in self._shared(group) if self._is_telling(label)]:
+                choices.append(min(telling, key=self._sizes.__getitem__))
+        is_any = not choices and len(by_general) > max(self._general)
+        if is_any or len(by_general) > min(_MOST_CHOICES, len(choices) + len(inferred)):
+            return plain
+        made = tuple(label for label in shared if label.startswith("."))
+        return Place(made, tuple(sorted(choices)), tuple(name for name in self._inferred if name in inferred))
+
+    def fitting(self, place: Place) -> Flags:
+        """Whether each vertex of the graph is what the place says."""
+        return np.array([_fits(sort, place) for sort in self._sorts])[self._codes]
+
+    def overlap(self, one: Place, other: Place) -> bool:
+        """Whether some vertex of the graph fits both places."""
+        return any(_fits(sort, one) and _fits(sort, other) for sort in self._sorts)
+
+    def kinds_at(self, vertices: Int32s) -> set[str]:
+        """The names of all kinds that some of these vertices are of."""
+        sorts = map(self._sorts.__getitem__, _distinct(self._codes[vertices], len(self._sorts)))
+        return {name for labels, inferred in sorts for name in (*labels, inferred) if name}
+
+    def tests(self, place: Place, edges: Iterable[EdgeTest]) -> list[KindTest]:
+        """A test for each inferred kind of a place whose vertex has these edges.
+
+        A kind's definition rules out all earlier kinds. Most of that goes without saying in this graph.
+        """
+        given, tests, order = set(edges), [], list(self._inferred)
+        for name in place.inferred:
+            own = tuple(filter(None, [self._inferred[name].test]))
+            needed = sum(self.role(*test) for test in given.union(own))
+            others = {
+                sort.inferred
+                for sort, roles in zip(self._sorts, self._roles, strict=True)
+                if not needed & ~roles and not _fits(sort, place._replace(labels=()))
+            }
+            earlier = (self._inferred[other].test for other in order[: order.index(name)] if other in others)
+            has = tuple(test for test in own if test not in given)
+            tests.append(KindTest(has, tuple(filter(None, earlier)), lacks_labels=None in others))
+        return tests
+
+    def _shared(self, sorts: Iterable[int]) -> Labels:
+        label_sets = (frozenset(self._sorts[sort].labels) for sort in sorts)
+        return tuple(sorted(frozenset.intersection(*label_sets)))
+
+    def _is_telling(self, label: str) -> bool:
+        """Whether a label names a kind: it is not made from a property, and not every vertex has it."""
+        return not label.startswith(".") and self._sizes[label] < self.graph.vertex_count
+
+    def _most_general(self, sort: _Sort) -> tuple[str | None, str | None]:
+        telling = filter(self._is_telling, sort.labels)
+        return max(telling, key=self._sizes.__getitem__, default=None), sort.inferred
+
+    def _without_broader(self, labels: Labels) -> Labels:
+        """`Article` says as much as `Article:Publication` where every article is a publication."""
+        real = [label for label in labels if not label.startswith(".")]
+        if len(real) < 2:
+            return labels
+        for label in set(real) - self._broader.keys():
+            always = self._shared(code for code, sort in enumerate(self._sorts) if label in sort.labels)
+            self._broader[label] = {other for other in always if self._sizes[other] > self._sizes[label]}
+        broader = set[str]().union(*map(self._broader.__getitem__, real)).intersection(real)
+        return tuple(label for label in labels if label not in broader)
+
+    @cached_property
+    def _roles(self) -> list[int]:
+        graph, roles = self.graph, [0] * len(self._sorts)
+        types = len(graph.edge_labels.values)
+        for outgoing, ends in enumerate((graph.targets, graph.sources)):
+            keys = self._codes[ends].astype(np.int64) * types + graph.edge_labels.codes
+            for key in _distinct(keys, len(roles) * types):
+                roles[key // types] |= 1 << 2 * (key % types) + outgoing
+        return roles
+
+
+def _fits(sort: _Sort, place: Place) -> bool:
+    is_chosen = sort.inferred in place.inferred or not set(place.choices).isdisjoint(sort.labels)
+    return set(place.labels).issubset(sort.labels) and (is_chosen or not (place.choices or place.inferred))
+
+
+def _distinct(keys: Int32s | Int64s, bound: int) -> list[int]:
+    """The distinct keys, all below the bound. Marking them is faster than sorting, unless they are sparse."""
+    if bound > 1000 + 8 * keys.size:
+        return list(np.unique(keys).tolist())
+    is_found = np.zeros(bound, bool)
+    is_found[keys] = True
+    return list(np.flatnonzero(is_found).tolist())
