@@ -25,6 +25,7 @@ class StoredGraph:
     directed: bool
     view: View  # The default of its runs.
     key: str | None  # Attached: the property that names its nodes.
+    server: str | None  # Attached: the read-only server that holds its nodes, unless our own Neo4j does.
     version: str | None  # Loaded: the `_mdl_version` of its nodes.
     vertices: int | None  # As loaded; for attached data, as last mined.
     edges: int | None

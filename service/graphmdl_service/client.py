@@ -16,11 +16,12 @@ from graphmdl.model.view import View
 from graphmdl.options import MiningOptions, Progress, Watch
 from graphmdl.summary import Summary
 from graphmdl_cypher import census, runs
-from graphmdl_cypher.database import Database, UnavailableError
+from graphmdl_cypher.database import UnavailableError
 from graphmdl_cypher.graphs import catalog
 from graphmdl_cypher.graphs.attaching import attach_graph
 from graphmdl_cypher.graphs.checking import check_view
 from graphmdl_cypher.graphs.loading import load_graph
+from graphmdl_cypher.graphs.reading import Snapshot
 from graphmdl_cypher.records import (
     KEPT_RESULTS,
     CodeTable,
@@ -32,13 +33,14 @@ from graphmdl_cypher.records import (
     StoredPattern,
     StoredShape,
 )
-from graphmdl_cypher.results import querying
+from graphmdl_cypher.results import dropping, querying
 from graphmdl_cypher.results.changes import changes_since
 from graphmdl_cypher.results.reading import StoredResult
 from graphmdl_cypher.schedules import catalog as schedules
 from graphmdl_cypher.schedules.timing import Timing
 from graphmdl_workers.candidates import packed_candidates
 from graphmdl_workers.settings import Settings
+from graphmdl_workers.sources import Sources
 
 if TYPE_CHECKING:
     from graphmdl_workers.broker import Broker
@@ -57,8 +59,8 @@ class Client:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
-        access = self.settings.neo4j()
-        self.database = Database(access.uri, access.auth, access.database)
+        self.database = self.settings.neo4j().connect()
+        self.sources = Sources(self.settings, self.database)
 
     @cached_property
     def broker(self) -> "Broker":
@@ -74,6 +76,7 @@ class Client:
 
     def close(self) -> None:
         self.database.close()
+        self.sources.close()
         if "broker" in vars(self):
             self.broker.close()
 
@@ -115,10 +118,25 @@ class Client:
         )
         return self.graph(graph)
 
-    def attach(self, graph: str, view: View | None = None, *, key: str | None = None) -> StoredGraph:
-        """Name the data that is already in Neo4j. `key` is the property that names its nodes in results."""
-        attach_graph(self.database, graph, view or View(), key)
+    def attach(
+        self, graph: str, view: View | None = None, *, key: str | None = None, server: str | None = None
+    ) -> StoredGraph:
+        """Name the data that is already in Neo4j. `key` is the property that names its nodes in results.
+
+        `server` is one of `servers()`. Then the data is read there, and nothing is written there.
+        """
+        server = None if server is None else server.lower()
+        attach_graph(self.database, graph, view or View(), key, server, self.sources.database(server))
         return self.graph(graph)
+
+    def servers(self) -> list[str]:
+        """The names of the read-only source servers in the environment."""
+        return self.sources.names
+
+    def read(self, graph: str, view: View | None = None) -> Snapshot:
+        """A copy of the graph as it is now. What `view` leaves open is as it was loaded or attached."""
+        stored = self.graph(graph)
+        return self.sources.read(stored, (view or View()).over(stored.view))
 
     def graphs(self) -> list[StoredGraph]:
         return catalog.list_graphs(self.database)
@@ -126,9 +144,21 @@ class Client:
     def graph(self, graph: str) -> StoredGraph:
         return catalog.get_graph(self.database, graph)
 
-    def drop(self, graph: str) -> None:
-        """Delete a graph's runs, results, schedules and loaded nodes. Attached data stays."""
+    def drop(self, graph: str, *, run: str | None = None, keep: int | None = None) -> list[str]:
+        """Delete a graph's runs, results, schedules and loaded nodes. Attached data stays.
+
+        With `run`, delete only that run and its result. With `keep`, delete only the results before the
+        newest `keep`. Either way the graph stays, and the runs concerned are returned.
+        """
+        if run is not None and keep is not None:
+            raise InputError("name either a run to drop or a number of results to keep")
+        if run is not None:
+            dropping.drop_run(self.database, graph, run)
+            return [run]
+        if keep is not None:
+            return dropping.drop_older_results(self.database, graph, keep)
         catalog.drop_graph(self.database, graph)
+        return []
 
     # Runs
 
@@ -178,6 +208,8 @@ class Client:
                 if watch.stop.is_set() and not found.is_over and not found.stop:
                     with suppress(InputError):  # It has just ended.
                         found = self.cancel(run, keep_best=True)
+                if found.status == "finished":  # Its worker does this too, but may not be done yet.
+                    dropping.unlink_earlier_results(self.database, found.graph)
                 if found.is_over or time.monotonic() >= deadline:
                     return found
                 if found.status == "queued":
@@ -233,10 +265,12 @@ class Client:
     def _prepared(self, graph: str, request: RunRequest) -> RunRequest:
         """The request as it is stored. A name that the graph lacks is refused here, and not by a worker."""
         stored = self.graph(graph)
+        if request.link and stored.server:
+            raise InputError(f"--link cannot be used, since the server {stored.server!r} is only read")
         view, candidates = request.view.over(stored.view), request.candidates
         if candidates is not None:
             candidates = packed_candidates(candidates, stored.directed)
-        check_view(self.database, stored.scope(view), stored.key)
+        check_view(self.sources.database(stored.server), stored.scope(view), stored.key)
         return replace(request, view=view, candidates=candidates)
 
     # Schedules
@@ -335,14 +369,16 @@ class Client:
         A shape and its core pattern share a key. The pattern is meant, unless `as_shape` is true.
         """
         _check_page(offset, limit)
-        return querying.cover_embeddings(_with_notice(self._result(graph, run)), key, offset, limit, as_shape)
+        return querying.cover_embeddings(
+            _with_notice(self._at_source(graph, run)), key, offset, limit, as_shape
+        )
 
     def matches(
         self, graph: str, key: str, run: str | None = None, *, limit: int | None = None
     ) -> Iterator[list[str]]:
         """The ids of each match that a pattern's or a shape's Cypher finds now, streamed."""
         _check_page(0, limit)
-        return querying.matches(self._result(graph, run), key, limit)
+        return querying.matches(self._at_source(graph, run), key, limit)
 
     def cypher(self, graph: str, key: str, run: str | None = None) -> str:
         return querying.cypher_of(self._result(graph, run), key)
@@ -354,6 +390,11 @@ class Client:
         """
         self.graph(graph)
         return changes_since(self.database, graph, run, since)
+
+    def _at_source(self, graph: str, run: str | None) -> StoredResult:
+        """A result whose queries go to the server that holds the graph's nodes."""
+        result = self._result(graph, run)
+        return replace(result, source=self.sources.database(result.graph.server))
 
     def _result(self, graph: str, run: str | None) -> StoredResult:
         return StoredResult.open(self.database, graph, run)

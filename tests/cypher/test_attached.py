@@ -1,11 +1,14 @@
 import random
 import threading
+from pathlib import Path
 
 import orjson
 import pytest
 
 from databases import chains, label_counts
-from graphmdl import InputError, View, mine
+from graphmdl import InputError, View, mine, read
+from graphmdl.schema.inference import schema_of
+from graphmdl.schema.properties import Withheld, type_name
 from graphmdl.summary_file import summary_document
 from graphmdl_cypher.drafts import drafting
 from graphmdl_cypher.graphs.reading import read_attached
@@ -56,9 +59,13 @@ def test_nothing_of_ours_is_mined_or_matched_and_only_link_touches_their_nodes(c
     assert (summary.graph.vertex_count, dump(client)) == (3, before)
     for row in summary.patterns:
         assert {id for ids in client.matches("own", row.key) for id in ids} <= set(summary.graph.ids)
-    linked = client.mine("own", link=True)
+    client.mine("own", link=True)
+    linked = client.mine("own", link=True)  # Only the current result is linked.
     covers = client.database.read("MATCH ()-[:MDL_COVERS]->(n) WHERE NOT n:MdlVertex RETURN count(*)")[0][0]
     assert covers == sum(row.images.size for row in linked.patterns)
+    client.mine("own")
+    assert dump(client) == before
+    client.mine("own", link=True)
     client.drop("own")
     assert dump(client) == before
 
@@ -137,11 +144,29 @@ def test_dates_can_be_labels_and_other_values_do_no_harm(client):
         client.database.write("MATCH (n:E) WHERE n.name IS :: POINT REMOVE n.name")
 
 
-def test_only_the_values_that_a_run_needs_are_fetched(client):
-    held = {"id": 7, "size": [1.5], "title": ["x" * 9000], "text": "y" * 9000, "vector": [0.5] * 1000}
-    client.database.write("CREATE (n:Doc) SET n = $held", held=held)
-    (read,) = read_attached(client.database, View(values=["size"]), "id").graph.properties
-    assert read == {"id": 7, "size": [1.5], "title": "x" * 200, "text": True, "vector": True}
+def test_lists_and_long_texts_stay_in_the_database(client):
+    held = {
+        "id": 7,
+        "size": [1.5],
+        "title": ["x" * 9000],
+        "text": "y" * 9000,
+        "vector": [0.5] * 1000,
+        "ok": False,
+    }
+    create = "CREATE (n:Doc)-[r:CITES {at: date('2020-01-02'), why: $held.text}]->(n) SET n = $held"
+    client.database.write(create, held=held)
+    graph = read_attached(client.database, View(values=["size"]), "id").graph
+    stand_ins = {"title": ["x" * 201], "text": Withheld("STRING"), "vector": Withheld("LIST")}
+    assert list(graph.properties) == [held | stand_ins]
+    assert list(graph.edge_properties) == [{"at": "2020-01-02", "why": Withheld("STRING")}]
+    assert type_name(graph.edge_properties[0]["at"]) == "DATE"
+
+
+@pytest.mark.parametrize("pattern", ["festival.ttl", "shop.*.csv", "sentences.conllu"])
+def test_a_file_and_its_loaded_copy_have_the_same_schema(client, pattern):
+    graph = read(sorted((Path(__file__).parents[2] / "examples").glob(pattern)))
+    client.load("g", graph)
+    assert schema_of(client.read("g").graph).as_json() == schema_of(graph).as_json()
 
 
 def test_a_graph_read_while_others_write_is_consistent(client):

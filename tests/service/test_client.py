@@ -182,3 +182,23 @@ def test_a_result_says_everywhere_that_its_graph_was_loaded_anew(client, api, co
     caplog.clear()
     assert not any(mentions())
     assert client.code_table("g", first).is_outdated
+
+
+def test_single_runs_and_older_results_can_be_dropped(client, api, command_line):
+    client.load("g", chains(3))
+    ids = [client.mine("g").run["id"] for _ in range(4)]
+    command_line(f"drop --run {ids[3]}")
+    assert client.graph("g").current_run == ids[2]
+    assert "1 of the results" in command_line("drop --graph g --keep 2")
+    assert [(run.id, run.has_result) for run in client.runs()] == [
+        (ids[2], True),
+        (ids[1], True),
+        (ids[0], False),
+    ]
+    assert api.delete(f"/api/runs/{ids[1]}").status_code == 204
+    assert_nothing_stray(client)
+    assert "has no run" in command_line(f"drop --graph g --run {ids[1]}", status=2)
+    assert "either" in command_line(f"drop --run {ids[2]} --keep 1", status=2)
+    assert api.delete("/api/graphs/g/results?keep=0").json() == [ids[2]]
+    assert (client.graph("g").current_run, client.graph("g").vertices) == (None, 10)
+    assert_nothing_stray(client)

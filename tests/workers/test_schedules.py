@@ -220,6 +220,7 @@ def test_the_commands_and_a_missing_scheduler(client, stack):
         (["schedule", "remove", listed["id"], "--graph", "other"], "no schedule"),
         (["schedule", "remove"], "name a schedule"),
         (["schedule", "add", "--graph", "other", "--every", "1h"], "no graph"),
+        ([*add, "--types", "x", "--keep", 3], "already has this schedule"),
         ([*add, "--keep", 0], "to keep"),
         ([*add, "--min-support", 2, "--improve-for", 1], "for growing"),
     ):
@@ -231,7 +232,7 @@ def test_the_commands_and_a_missing_scheduler(client, stack):
 
 def test_a_newer_or_broken_schedule_holds_up_no_other(client):
     client.load("g", chains(3))
-    newer, broken = (client.schedule("g", cron="0 0 29 2 *") for _ in range(2))
+    newer, broken = (client.schedule("g", cron=f"0 {hour} 29 2 *") for hour in range(2))
     change = "MATCH (s:MdlSchedule {id: $id}) SET s += $change, s.nextAt = datetime('2020-01-01T00:00Z')"
     client.database.write(change, id=newer.id, change={"format": 2})
     client.database.write(change, id=broken.id, change={"timezone": "Mars/Base"})

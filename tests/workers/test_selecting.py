@@ -48,7 +48,7 @@ class Owner:
                 """CREATE (:MdlRun {id: 'run', owner: $owner, graph: 'g', request: $request, inputs: '{}',
                                     leaseSeconds: 30})""",
                 owner=self.attempt.owner,
-                request=self.attempt.request.to_json(),
+                request=self.attempt.request.stored()["request"],
             )
 
     def key(self, name):
@@ -61,7 +61,7 @@ class Owner:
                     after_first_batch(redis)
 
         self.watch = Watch(follow)
-        worker = Worker(self.client.database, self.client.broker, threading.Thread())
+        worker = Worker(self.client.database, self.client.broker, self.client.sources, threading.Thread())
         scope = self.stored.scope(View())
         summary = select_on_workers(worker, self.attempt, self.snapshot, scope, self.watch, None)
         assert content(summary.decoded_graph()) == content(self.snapshot.graph)

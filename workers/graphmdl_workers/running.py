@@ -13,8 +13,8 @@ from graphmdl_cypher import runs
 from graphmdl_cypher.database import UnavailableError
 from graphmdl_cypher.drafts import SupersededError, drafting
 from graphmdl_cypher.graphs.catalog import get_graph
-from graphmdl_cypher.graphs.reading import read_graph
 from graphmdl_cypher.results.changes import StoredDiff, write_diff
+from graphmdl_cypher.results.dropping import unlink_earlier_results
 from graphmdl_cypher.results.reading import StoredResult
 from graphmdl_cypher.results.writing import Result, publish, write_result
 from graphmdl_cypher.schedules import history
@@ -33,6 +33,7 @@ def carry_out(worker: Worker, run: str) -> None:
     try:
         if attempt := runs.claim(worker.database, run):
             _Running(worker, attempt).attend()
+            unlink_earlier_results(worker.database, attempt.graph)
             if attempt.schedule:
                 history.prune(worker.database, attempt.schedule)
             worker.send(runs.next_runs(worker.database, attempt.graph))
@@ -68,7 +69,7 @@ class _Running:
         database, attempt, request = self.database, self.attempt, self.attempt.request
         with self._phase("read", "reading the graph"):
             graph = get_graph(database, attempt.graph)
-            snapshot = read_graph(database, graph, request.view)
+            snapshot = self.worker.sources.read(graph, request.view)
             content = content_hash(snapshot.graph)
         since = graph.current_run
         if attempt.schedule:

@@ -58,8 +58,7 @@ class _InPlace(Task):  # type: ignore[misc]
 @cache
 def _scheduler() -> Scheduler:
     settings = Settings()
-    access = settings.neo4j()
-    return Scheduler(Database(access.uri, access.auth, access.database), Broker(settings))
+    return Scheduler(settings.neo4j().connect(), Broker(settings))
 
 
 def _tick() -> None:

@@ -26,7 +26,7 @@ from graphmdl_cypher import runs
 from graphmdl_cypher.embeddings.finding import Finder
 from graphmdl_cypher.embeddings.routes import Route, Router
 from graphmdl_cypher.graphs.catalog import get_graph
-from graphmdl_cypher.graphs.reading import Snapshot, read_graph
+from graphmdl_cypher.graphs.reading import Snapshot
 from graphmdl_cypher.matching import Scope
 from graphmdl_workers.candidates import unpacked_candidates
 from graphmdl_workers.content import content_hash
@@ -82,7 +82,7 @@ class CypherSource:
             yield found.popitem()
 
     def _gather(self, batches: list[dict[int, Route]], watch: Watch) -> Embeddings:
-        finder, found, size = Finder(self.worker.database, self.snapshot, self.scope), {}, 0
+        finder, found, size = _finder(self.worker, self.attempt, self.snapshot, self.scope), {}, 0
 
         def has_ended() -> bool:
             return watch.should_stop or size > _MOST_BYTES
@@ -131,7 +131,7 @@ def help_to_match(worker: Worker, attempt: runs.Attempt) -> None:
     if now is None or _fingerprint(now[0]) != told["fingerprint"]:
         shared.decline()
         return
-    finder = Finder(worker.database, *now)
+    finder = _finder(worker, attempt, *now)
     with helping(worker.database, attempt, told["ends_at"]) as watch:
 
         def match(number: int) -> bytes:
@@ -139,6 +139,10 @@ def help_to_match(worker: Worker, attempt: runs.Attempt) -> None:
             return _packed(_match(finder, routes, lambda: watch.should_stop))
 
         shared.help(match, lambda: watch.should_stop)
+
+
+def _finder(worker: Worker, attempt: runs.Attempt, snapshot: Snapshot, scope: Scope) -> Finder:
+    return Finder(worker.sources.database(get_graph(worker.database, attempt.graph).server), snapshot, scope)
 
 
 def _batches(candidates: Candidates, watch: Watch) -> list[dict[int, Route]]:
@@ -167,7 +171,8 @@ def _read_again(worker: Worker, attempt: runs.Attempt) -> tuple[Snapshot, Scope]
     """None if the graph is gone, or no longer has what the view names."""
     try:
         graph = get_graph(worker.database, attempt.graph)
-        return read_graph(worker.database, graph, attempt.request.view), graph.scope(attempt.request.view)
+        view = attempt.request.view
+        return worker.sources.read(graph, view, values=False), graph.scope(view)
     except InputError:
         return None
 

@@ -13,7 +13,6 @@ from graphmdl.options import MiningOptions, Progress, Start, Watch
 from graphmdl.summary import Summary
 from graphmdl_cypher import runs
 from graphmdl_cypher.graphs.catalog import get_graph
-from graphmdl_cypher.graphs.reading import read_graph
 from graphmdl_workers.content import content_hash
 from graphmdl_workers.sharing import SharedWork, helping
 from graphmdl_workers.worker import Worker
@@ -74,7 +73,7 @@ def help_to_search(worker: Worker, attempt: runs.Attempt) -> None:
     if (brief := shared.brief()) is None:
         return
     told = orjson.loads(brief)
-    graph = read_graph(worker.database, get_graph(worker.database, attempt.graph), request.view).graph
+    graph = worker.sources.read(get_graph(worker.database, attempt.graph), request.view, values=False).graph
     if content_hash(graph) != told["content"]:
         shared.decline()
         return

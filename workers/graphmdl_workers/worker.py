@@ -10,6 +10,7 @@ from graphmdl_cypher.database import Database
 from graphmdl_workers.broker import RUN_TASK, Broker
 from graphmdl_workers.repeating import repeat
 from graphmdl_workers.settings import Settings
+from graphmdl_workers.sources import Sources
 
 SWEEP_SECONDS = 2
 _RETRY_SECONDS = 30  # A run rides out a restart of Neo4j that takes no longer.
@@ -19,12 +20,14 @@ _RETRY_SECONDS = 30  # A run rides out a restart of Neo4j that takes no longer.
 class Worker:
     database: Database
     broker: Broker
+    sources: Sources
     warm_up: threading.Thread  # Compiles or loads the kernels, so that the first run need not.
 
     @classmethod
     def started(cls, settings: Settings) -> "Worker":
         database = settings.neo4j().connect(_RETRY_SECONDS)
-        worker = cls(database, Broker(settings), threading.Thread(target=warm_up, daemon=True))
+        sources = Sources(settings, database)
+        worker = cls(database, Broker(settings), sources, threading.Thread(target=warm_up, daemon=True))
         worker.warm_up.start()
         repeat(SWEEP_SECONDS, worker.broker.announce_worker)
         repeat(SWEEP_SECONDS, worker.sweep_runs)

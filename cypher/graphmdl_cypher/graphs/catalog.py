@@ -15,7 +15,7 @@ from graphmdl_cypher.states import IS_OUTDATED, STOPPED_EARLY
 _LONGEST_NAME = 200
 _GRAPHS = f"""
     OPTIONAL MATCH (graph)-[:MDL_CURRENT]->(table)
-    RETURN graph {{.name, .attached, .directed, .view, .key, .version, .format,
+    RETURN graph {{.name, .attached, .directed, .view, .key, .server, .version, .format,
                    vertices: coalesce(graph.vertices, table.vertices),
                    edges: coalesce(graph.edges, table.edges),
                    current_run: table.run, ratio: table.ratio,
@@ -70,6 +70,11 @@ def put_graph(tx: Transaction, name: str, attached: bool, view: View, **properti
     ).consume()
     lock(tx, "MdlGraph", "name", name)
     check_kind(present := _find(tx, name), attached)
+    if present and present.server != properties.get("server"):
+        where = f"the server {present.server!r}" if present.server else "this database"
+        raise ConflictError(
+            f"the graph {name!r} is attached to {where}: drop it first, or choose another name"
+        )
     if present and present.version:
         _retire_version(tx, name, present.version)
     properties["view"] = json.dumps(asdict(view))

@@ -21,7 +21,7 @@ def check_view(database: Database, scope: Scope, key: str | None) -> None:
         types = {label: _has_type(scope.type(label)) for label in view.types}
         keys = {
             name: f"{property_of('n', scope.name(name))} IS NOT NULL"
-            for name in (*view.values, key)
+            for name in (*view.values, *view.name_by, key)
             if name is not None
         }
         chosen = " OR ".join(labels.values()) or "true"

@@ -8,6 +8,7 @@ with an end that was not read. So the copy is always a graph in its own right.
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -15,12 +16,12 @@ import numpy as np
 
 from graphmdl.arrays import Coded
 from graphmdl.errors import ConflictError, GraphMDLError, InputError
-from graphmdl.model.graph import Graph
+from graphmdl.model.graph import Graph, Properties
 from graphmdl.model.view import View, require
 from graphmdl_cypher.database import BATCH, Database, Transaction
 from graphmdl_cypher.graphs.catalog import has_own_data, no_such_graph
 from graphmdl_cypher.graphs.naming import LOADED, Naming, Node
-from graphmdl_cypher.graphs.properties import Fetch, real_labels, real_properties
+from graphmdl_cypher.graphs.properties import Fetch, FetchValues, real_labels, real_properties
 from graphmdl_cypher.matching import has_label
 from graphmdl_cypher.names import ANY_OWN_LABEL, OWN_LABELS, stored_name
 from graphmdl_cypher.records import StoredGraph
@@ -34,12 +35,12 @@ _COLUMNS = """
     WITH collect(DISTINCT n) AS nodes
     UNWIND range(0, size(nodes) - 1, $batch) AS start
     WITH nodes[start..start + $batch] AS batch, start
-    CALL { WITH batch, start
+    CALL {{ WITH batch, start
            UNWIND range(0, size(batch) - 1) AS at WITH batch[at] AS n, start + at AS source
            MATCH (n)-[r]->(target) WHERE $types = [] OR type(r) IN $types
            RETURN collect(source) AS sources, collect(elementId(target)) AS targets,
-                  collect(coalesce(type(r), '')) AS types }
-    RETURN sources, targets, types, """
+                  collect(coalesce(type(r), '')) AS types, collect(coalesce({held}, [])) AS edgeProperties }}
+    RETURN sources, targets, types, edgeProperties, {columns}"""
 _GONE = """
     UNWIND $handles AS handle OPTIONAL MATCH (n) WHERE elementId(n) = handle
     WITH handle WHERE n IS NULL RETURN collect(handle)"""
@@ -55,27 +56,35 @@ class Snapshot:
     version: str | None = None  # Of a loaded graph.
 
 
-def read_graph(database: Database, graph: StoredGraph, view: View) -> Snapshot:
+def read_graph(database: Database, graph: StoredGraph, view: View, *, values: bool = True) -> Snapshot:
+    """`database` is the one that holds the graph's nodes.
+
+    Without `values`, the read is quicker, and a property that the view does not need has the value True.
+    """
+    if graph.server and not database.read_only:
+        raise GraphMDLError(f"the graph {graph.name!r} must be read from the server {graph.server!r}")
     if graph.attached:
-        return read_attached(database, view, graph.key)
+        return read_attached(database, view, graph.key, values=values)
+    read = partial(_read_loaded, name=graph.name, view=view, values=values)
     for _ in range(_TRIES):
-        if snapshot := database.reading(lambda tx: _read_loaded(tx, graph.name, view)):
+        if snapshot := database.reading(read, from_leader=False):
             return snapshot
     raise GraphMDLError(f"the graph {graph.name!r} was loaded anew each time that it was read")
 
 
-def read_attached(database: Database, view: View, key: str | None = None) -> Snapshot:
+def read_attached(database: Database, view: View, key: str | None = None, *, values: bool = True) -> Snapshot:
     """The data that is not ours. Nothing is written."""
     check_attachable(database, view, key)
     naming = Naming.of_attached(database, key)
 
     def read(tx: Transaction) -> _Copy:
-        fetch = Fetch.with_names(tx, [*naming.keys, *view.values], {})
+        whole = [*naming.keys, *view.values]
+        fetch = FetchValues(tx, whole, {}, view.name_by) if values else Fetch(whole)
         copy = _Copy(tx, attached_nodes(view), fetch, types=view.types)
         copy.leave_out_deleted(tx)
         return copy
 
-    copy = database.reading(read)
+    copy = database.reading(read, from_leader=False)
     naming, ids = naming.settled_on(copy.nodes)
     return Snapshot(*copy.graph(ids, replace(view, types=()), directed=True), naming)
 
@@ -87,7 +96,7 @@ def check_attachable(database: Database, view: View, key: str | None) -> None:
     for kind, wanted, listing in (
         ("label", view.labels, "labels"),
         ("edge type", view.types, "relationshipTypes"),
-        ("property", [*view.values, *([] if key is None else [key])], "propertyKeys"),
+        ("property", [*view.values, *view.name_by, *([] if key is None else [key])], "propertyKeys"),
     ):
         if wanted:
             known = {name for (name,) in database.read(f"CALL db.{listing}()")}
@@ -107,10 +116,11 @@ def loaded_version(tx: Transaction, name: str) -> tuple[str, bool, dict[str, str
     raise no_such_graph(name)
 
 
-def _read_loaded(tx: Transaction, name: str, view: View) -> Snapshot | None:
+def _read_loaded(tx: Transaction, name: str, view: View, values: bool) -> Snapshot | None:
     version, directed, aliases = loaded_version(tx, name)
     keys = ["_mdl_id", "_mdl_member", "_mdl_class", *map(stored_name, view.values)]
-    copy = _Copy(tx, LOADED_NODES, Fetch.with_names(tx, keys, aliases), version=version, types=())
+    fetch = FetchValues(tx, keys, aliases, view.name_by) if values else Fetch(keys)
+    copy = _Copy(tx, LOADED_NODES, fetch, version=version, types=())
     if loaded_version(tx, name)[0] != version:
         return None
     copy.keep(["_mdl_id" in node.properties for node in copy.nodes])  # One that was deleted has nothing.
@@ -128,8 +138,11 @@ class _Copy:
         sources: list[int] = []
         targets: list[str] = []
         types: list[str] = []
-        for record in tx.run(match + _COLUMNS + fetch.columns("batch"), parameters, batch=BATCH):
-            self.nodes += fetch.nodes(record[3:])
+        self.edge_properties: list[Properties] = []
+        query = match + _COLUMNS.format(held=fetch.held_by("r"), columns=fetch.columns("batch"))
+        for record in tx.run(query, parameters, batch=BATCH):
+            self.nodes += fetch.nodes(record[4:])
+            self.edge_properties += fetch.edge_properties(record[3])
             for column, more in zip((sources, targets, types), record[:3], strict=True):
                 column += more
         number = {node.handle: at for at, node in enumerate(self.nodes)}
@@ -148,6 +161,8 @@ class _Copy:
         self.nodes = [node for node, kept in zip(self.nodes, wanted, strict=True) if kept]
         self.sources, self.targets = number[self.sources[edges]], number[self.targets[edges]]
         self.types = self.types.take(edges)
+        held = self.edge_properties
+        self.edge_properties = [held[edge] for edge in edges.tolist()] if any(held) else []
 
     def leave_out_deleted(self, tx: Transaction) -> None:
         """A node that was deleted after the scan reads as one without labels or properties."""
@@ -181,6 +196,8 @@ class _Copy:
                     if member is not None and "_mdl_class" in held
                 },
                 properties=[real_properties(held, real) for held in stored],
+                edge_properties=[held and real_properties(held, real) for held in self.edge_properties]
+                or None,
             )
         )
         if not graph.vertex_count:

@@ -41,7 +41,7 @@ def cypher_of(result: StoredResult, key: str) -> str:
 def matches(result: StoredResult, key: str, limit: int | None) -> Iterator[list[str]]:
     """The ids of all that the stored query finds now, in the cover or not, as they arrive."""
     fetch = Fetch(result.naming.keys)
-    records = result.database.stream(returning(cypher_of(result, key), fetch.columns("nodes"), limit))
+    records = result.source.stream(returning(cypher_of(result, key), fetch.columns("nodes"), limit))
     return (
         list(map(result.naming.id_of, nodes))
         for nodes in map(fetch.nodes, records)
@@ -76,7 +76,7 @@ def _pages(
         last, step = min(end, pattern.usage), max(5 * BATCH // len(pattern.vertices), 1)
         for offset in range(max(start, 0), last, step):
             page = result.embeddings(pattern.key, offset, min(step, last - offset))
-            holding = result.database.reading(_Check(result, pattern, page).run)
+            holding = result.source.reading(_Check(result, pattern, page).run)
             yield from (Embedding(pattern.key, ids, holds) for ids, holds in zip(page, holding, strict=True))
         start, end = start - pattern.usage, end - pattern.usage
 

@@ -30,6 +30,7 @@ class StoredResult:
     graph: StoredGraph
     table: CodeTable
     naming: Naming
+    source: Database  # Where queries look for the graph's own nodes.
 
     @classmethod
     def open(cls, database: Database, name: str, run: str | None = None) -> "StoredResult":
@@ -48,7 +49,7 @@ class StoredResult:
         for format, naming, view, fields in database.read(query, run=run, name=name):
             check_format(f"the result of the run {run}", format)
             table = CodeTable(**fields, view=View(**json.loads(view)), is_current=run == graph.current_run)
-            return cls(database, graph, table, Naming.of_json(naming))
+            return cls(database, graph, table, Naming.of_json(naming), database)
         raise NotFoundError(f"the graph {name!r} has no result of a run {run!r}")
 
     def patterns(

@@ -142,7 +142,7 @@ def publish(draft: Draft, attempt: runs.Attempt, result: Result, seconds: Mappin
                CREATE (run)-[:MDL_PRODUCED]->(table)<-[:MDL_CURRENT]-(graph)""",
             run=attempt.run,
             draft=draft.id,
-            table=result.table,
+            table={**result.table, "linked": attempt.request.link},
         ).consume()
         runs.close(tx, attempt.run, "finished", ratio=result.summary.ratio, seconds=seconds)
 

@@ -1,10 +1,10 @@
 """Stored schedules, and turning their times into runs. Neo4j's clock counts, so all schedulers agree."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from graphmdl.errors import InputError
+from graphmdl.errors import ConflictError, InputError
 from graphmdl_cypher import runs
 from graphmdl_cypher.database import Database, NotFoundError, Transaction, lock
 from graphmdl_cypher.graphs.catalog import no_such_graph
@@ -40,6 +40,7 @@ def add_schedule(
     def create(tx: Transaction) -> Schedule:
         if not lock(tx, "MdlGraph", "name", graph):
             raise no_such_graph(graph)
+        _refuse_twin(tx, graph, timing, request)
         now = _now(tx)
         query = """MATCH (graph:MdlGraph {name: $all.graph})
                    CREATE (graph)-[:MDL_HAS_SCHEDULE]->(schedule:MdlSchedule) SET schedule = $all
@@ -109,6 +110,21 @@ def lock_graph_of(tx: Transaction, id: str) -> None:
     """A graph's lock guards its schedules."""
     for graph in tx.run(f"{_SCHEDULE} RETURN schedule.graph", id=id).value():
         lock(tx, "MdlGraph", "name", graph)
+
+
+def _refuse_twin(tx: Transaction, graph: str, timing: Timing, request: RunRequest) -> None:
+    """Refuse a schedule that would only repeat another's runs."""
+
+    def essence(request: RunRequest) -> dict[str, str]:
+        return replace(request, matcher=None).stored()
+
+    query = "MATCH (:MdlGraph {name: $graph})-[:MDL_HAS_SCHEDULE]->(s) WHERE s.format <= $format RETURN s"
+    for other in tx.run(query, graph=graph, format=FORMAT).value():
+        is_simultaneous = timing == Timing(other["cron"], other["timezone"], other["every"])
+        if is_simultaneous and essence(request) == essence(
+            RunRequest.of_stored(other["request"], other["inputs"])
+        ):
+            raise ConflictError(f"the graph {graph!r} already has this schedule, with the id {other['id']}")
 
 
 def _now(tx: Transaction) -> datetime:

@@ -10,6 +10,7 @@ from graphmdl_cypher.database import Database, Transaction
 from graphmdl_cypher.drafts import SupersededError, delete_abandoned
 from graphmdl_cypher.names import FORMAT, check_format
 from graphmdl_cypher.records import RunRequest
+from graphmdl_cypher.results.dropping import retire_results
 from graphmdl_cypher.schedules.catalog import lock_graph_of
 
 KEPT_RECORDS = 100  # Of a schedule's runs that have no result, for each status.
@@ -22,20 +23,22 @@ _RESULTS_BEFORE = """
     WITH this, run, table ORDER BY run.number DESC
     RETURN run.id AS run, run.format AS format, run.request AS request, table.contentHash AS content,
            run.stop IS NULL AND run.inputs = this.inputs AS comparable"""
+# Of attached data, only the current result is linked.
 _HAS_LOST_LINKS = """
-    MATCH (graph:MdlGraph)-[:MDL_HAS_RUN]->(:MdlRun {id: $run})-[:MDL_PRODUCED]->(table)
+    MATCH (graph:MdlGraph)-[:MDL_HAS_RUN]->(:MdlRun {id: $run})-[:MDL_PRODUCED]->(own)
     WHERE $link OR NOT graph.attached
+    MATCH (graph)-[:MDL_CURRENT]->(current)
+    WITH graph, CASE WHEN graph.attached THEN current ELSE own END AS table
     MATCH (table)-[:MDL_HAS_PATTERN]->()<-[:MDL_INSTANCE_OF]-(embedding)
     WHERE size(embedding.vertices) > COUNT {
         (embedding)-[:MDL_COVERS]->(n) WHERE graph.attached OR n._mdl_version = graph.version }
     RETURN true LIMIT 1"""
-_RETIRE_RESULTS = f"""{_RUNS}
-    MATCH (run)-[produced:MDL_PRODUCED]->(:MdlCodeTable)
-    WITH schedule, produced ORDER BY run.number DESC
-    WITH schedule.keep AS keep, collect(produced) AS all UNWIND all[keep..] AS produced
-    WITH produced, endNode(produced) AS table WHERE NOT EXISTS {{ (table)<-[:MDL_CURRENT]-() }}
-    SET table:MdlDraft, table.abandoned = true REMOVE table:MdlCodeTable DELETE produced
-    RETURN table.graph"""
+_SURPLUS_RESULTS = f"""{_RUNS}
+    MATCH (run)-[:MDL_PRODUCED]->(:MdlCodeTable)
+    WITH schedule, run ORDER BY run.number DESC
+    WITH schedule.keep AS keep, collect(run) AS newestFirst UNWIND newestFirst[keep..] AS run
+    WITH run WHERE NOT EXISTS {{ (run)-[:MDL_PRODUCED]->()<-[:MDL_CURRENT]-() }}
+    RETURN run.id, run.graph"""
 _FORGET_RUNS = f"""{_RUNS}
     AND NOT run.status IN ['queued', 'running'] AND NOT EXISTS {{ (run)-[:MDL_PRODUCED]->() }}
     WITH run ORDER BY run.number DESC
@@ -88,9 +91,10 @@ def prune(database: Database, schedule: str, records: int = KEPT_RECORDS) -> Non
 
     def retire(tx: Transaction) -> list[str]:
         lock_graph_of(tx, schedule)
-        graphs = tx.run(_RETIRE_RESULTS, id=schedule, format=FORMAT).value()
+        surplus = tx.run(_SURPLUS_RESULTS, id=schedule, format=FORMAT).values()
+        retire_results(tx, [run for run, _ in surplus])
         tx.run(_FORGET_RUNS, id=schedule, format=FORMAT, records=records).consume()
-        return graphs
+        return [graph for _, graph in surplus]
 
     for graph in set(database.writing(retire)):
         delete_abandoned(database, graph)

@@ -51,6 +51,7 @@ def create_app(client: Client) -> FastAPI:
     token = Depends(HTTPBearer(scheme_name="token", auto_error=False))
     for part in graphs, runs, results, downloads, schedules, monitoring, sessions, pages:
         app.include_router(part.router, dependencies=[token], responses=_FAILURES)
+    app.include_router(graphs.servers_router, dependencies=[token], responses=_FAILURES)
     app.include_router(monitoring.open_router)
     app.add_middleware(Guard, app.state.credentials, client.settings.max_upload)
     app.add_middleware(monitoring.Timing, app.state.metrics)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Request, UploadFile
+from fastapi import APIRouter, Depends, Form, Query, Request, UploadFile
 from pydantic import Field
 
 from graphmdl.formats.options import FORMATS
@@ -14,6 +14,7 @@ from graphmdl_service.api.parameters import Body, GraphName, TheClient
 from graphmdl_service.api.uploads import read_upload
 
 router = APIRouter(prefix="/api/graphs", tags=["graphs"])
+servers_router = APIRouter(prefix="/api/servers", tags=["graphs"])
 
 
 class Reading(Body):
@@ -47,6 +48,8 @@ class Attachment(Body):
     view: View = Field(default_factory=View)
     key: str | None = None
     """The property that names nodes in results. Default: a unique one, or the element id."""
+    server: str | None = None
+    """One of `/api/servers`: the data is read there, and nothing is written there."""
 
 
 @dataclass(frozen=True)
@@ -97,10 +100,22 @@ def upload_graph(
 def attach_graph(client: TheClient, graph: GraphName, attachment: Attachment | None = None) -> StoredGraph:
     """Give a name to the data that is already in Neo4j, to mine it where it is."""
     attachment = attachment or Attachment()
-    return client.attach(graph, attachment.view, key=attachment.key)
+    return client.attach(graph, attachment.view, key=attachment.key, server=attachment.server)
 
 
 @router.delete("/{graph}", status_code=204)
 def drop_graph(client: TheClient, graph: GraphName) -> None:
     """Delete a graph's runs, results, schedules and loaded nodes. Attached data stays."""
     client.drop(graph)
+
+
+@router.delete("/{graph}/results")
+def drop_older_results(client: TheClient, graph: GraphName, keep: Annotated[int, Query(ge=0)]) -> list[str]:
+    """Delete all results but the newest `keep`, and list their runs."""
+    return client.drop(graph, keep=keep)
+
+
+@servers_router.get("")
+def list_servers(client: TheClient) -> list[str]:
+    """The names of the read-only servers whose data can be attached. Only the operator can add one."""
+    return client.servers()

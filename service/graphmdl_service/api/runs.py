@@ -87,3 +87,9 @@ def get_run(client: TheClient, run: str) -> Run:
 def cancel_run(client: TheClient, run: str, keep_best: bool = False) -> Run:
     """Stop a run within seconds. With `keep_best`, one that has begun publishes its best result so far."""
     return client.cancel(run, keep_best=keep_best)
+
+
+@router.delete("/runs/{run}", status_code=204)
+def drop_run(client: TheClient, run: str) -> None:
+    """Delete a run that is over, with its result. The newest result that is left is the current one."""
+    client.drop(client.run(run).graph, run=run)

@@ -62,11 +62,22 @@ def attach(
         str | None,
         typer.Option(metavar="PROPERTY", help="Names nodes in results. Default: a unique one, or elementId."),
     ] = None,
+    server: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Read it from the server of GRAPHMDL_SOURCE_NAME_URI, and write nothing there.",
+        ),
+    ] = None,
 ) -> None:
     """Give a name to the data that is already in Neo4j, to mine it where it is."""
     with _client() as client:
-        client.attach(graph, view, key=key)
-        print(plain(f"Attached the data of {client.target} as {graph!r}"))
+        attached = client.attach(graph, view, key=key, server=server)
+        if attached.server:
+            print(plain(f"Attached the data of the server {attached.server!r} as {graph!r}"))
+            tell(f"That server is only read. Results go to {client.target}")
+        else:
+            print(plain(f"Attached the data of {client.target} as {graph!r}"))
 
 
 def graphs(as_json: AsJson = False) -> None:
@@ -81,7 +92,7 @@ def graphs(as_json: AsJson = False) -> None:
         (
             [
                 graph.name,
-                "attached" if graph.attached else "loaded",
+                f"on {graph.server}" if graph.server else "attached" if graph.attached else "loaded",
                 _shown(graph.vertices, ","),
                 _shown(graph.edges, ","),
                 _shown(graph.ratio, ".1%"),
@@ -178,11 +189,21 @@ def cancel(
             tell(f"No run of {graph!r} is queued or running")
 
 
-def drop(graph: GraphName) -> None:
-    """Delete a graph's runs, results, schedules and loaded nodes. Attached data stays."""
+def drop(
+    graph: Annotated[str | None, typer.Option(metavar="NAME", help="The graph's name in Neo4j.")] = None,
+    run: Annotated[str | None, typer.Option(metavar="ID", help="Only this run, with its result.")] = None,
+    keep: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Only the results before the newest N.")
+    ] = None,
+) -> None:
+    """Delete a graph with all that belongs to it, or some of its results. Attached data stays."""
+    if graph is None and run is None:
+        raise InputError("name a graph with --graph, or a run with --run")
     with _client() as client:
-        client.drop(graph)
-        print(plain(f"Dropped {graph!r} from {client.target}"))
+        graph = graph if graph is not None else client.run(str(run)).graph
+        dropped = client.drop(graph, run=run, keep=keep)
+        part = "" if keep is None else f"{len(dropped):,} of the results of "
+        print(plain(f"Dropped {f'the run {run} of ' if run else part}{graph!r} from {client.target}"))
 
 
 def _note_on_result(graph: "StoredGraph") -> str:

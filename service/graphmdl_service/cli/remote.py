@@ -73,7 +73,6 @@ def read_database(uri: str, view: "View", key: str | None = None) -> "Graph":
     The login is NEO4J_USERNAME and NEO4J_PASSWORD. The local stack's own is used for the local stack alone.
     """
     from graphmdl.errors import GraphMDLError
-    from graphmdl_cypher.database import Database
     from graphmdl_cypher.graphs.reading import read_attached
     from graphmdl_workers.settings import Settings
 
@@ -89,5 +88,5 @@ def read_database(uri: str, view: "View", key: str | None = None) -> "Graph":
         with contextlib.suppress(GraphMDLError):
             if (local := Settings().neo4j()).location == access.location:
                 access = local
-    with contextlib.closing(Database(access.uri, access.auth, access.database)) as database:
+    with contextlib.closing(access.connect(read_only=True)) as database:
         return read_attached(database, view, key).graph
