@@ -197,6 +197,7 @@ class StoredShape:
     repeats: list[tuple[int, int]]
     patterns: list[str]
     cypher: str
+    one_of: list[list[str]]  # For each vertex, the kinds that it is one of, if there is a choice.
 
 
 @dataclass(frozen=True)

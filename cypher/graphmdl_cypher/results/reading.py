@@ -143,7 +143,14 @@ class StoredResult:
         ]
 
 
-def _shape(fields: dict[str, Any], vertices: Any, edges: Any, repeats: Any) -> StoredShape:
+def _shape(
+    fields: dict[str, Any], vertices: Any, edges: Any, repeats: Any, one_of: Any = None
+) -> StoredShape:
+    """The shapes of the first release have no `one_of`."""
     return StoredShape(
-        **fields, vertices=vertices, edges=list(map(tuple, edges)), repeats=list(map(tuple, repeats))
+        **fields,
+        vertices=vertices,
+        edges=list(map(tuple, edges)),
+        repeats=list(map(tuple, repeats)),
+        one_of=one_of or [[] for _ in vertices],
     )

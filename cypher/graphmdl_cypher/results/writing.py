@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass
-from functools import cache, partial
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from graphmdl_cypher import runs
 from graphmdl_cypher.database import BATCH, Transaction, lock
 from graphmdl_cypher.drafts import Draft, SupersededError
 from graphmdl_cypher.graphs.reading import Snapshot
-from graphmdl_cypher.matching import Scope, pattern_query
+from graphmdl_cypher.matching import Scope, pattern_query, shape_query
 from graphmdl_cypher.names import ANY_OWN_LABEL
 
 _SHAPES_A_BATCH = 500
@@ -235,7 +235,6 @@ def _batches(summary: Summary) -> Iterator[list[Span]]:
 
 def _shapes(summary: Summary, scope: Scope) -> Iterator[dict[str, Any]]:
     rank_of = {row.key: rank for rank, row in enumerate(summary.patterns)}
-    query_of = cache(partial(pattern_query, scope=scope))  # A shape's core is often a pattern too.
     for rank, shape in enumerate(summary.shapes):
         properties = {
             "key": shape.key,
@@ -244,12 +243,17 @@ def _shapes(summary: Summary, scope: Scope) -> Iterator[dict[str, Any]]:
             "usage": shape.usage,
             "description": shape.description,
             **_caption(shape.description),
-            "cypher": query_of(shape.pattern),
+            "cypher": shape_query(shape, scope),
             "structure": json.dumps(
-                {"vertices": shape.vertices, "edges": shape.edges, "repeats": shape.repeats}
+                {
+                    "vertices": shape.vertices,
+                    "one_of": shape.one_of,
+                    "edges": shape.edges,
+                    "repeats": shape.repeats,
+                }
             ),
         }
-        rows = [_row(row, rank_of[row.key], query_of(row.pattern)) for row in shape.rows]
+        rows = [_row(row, rank_of[row.key], pattern_query(row.pattern, scope)) for row in shape.rows]
         yield {"properties": properties, "rows": rows}
 
 
