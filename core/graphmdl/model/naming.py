@@ -6,6 +6,7 @@ it is the vertex's name, title or label, or if the user chose that key. Any othe
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from urllib.parse import unquote
 
 from graphmdl.model.graph import Graph, Labels, Properties
 
@@ -15,6 +16,7 @@ _SURNAMES = ("surname", "familyname", "lastname")
 _NAME_ENDINGS = ("name", "title", "label")
 _WORD_FORM = "form"  # What CoNLL-U calls a word's text.
 _LONGEST_NAME = 80
+_MOST_LABELS = 3
 
 
 def vertex_names(graph: Graph, vertices: Iterable[int], name_by: Sequence[str] = ()) -> dict[int, str]:
@@ -66,3 +68,22 @@ def possible_name_keys(keys: Iterable[str], labels: Iterable[str], name_by: Sequ
 def plain_spelling(name: str) -> str:
     """A key or label without its namespace, case and separators: `foaf:given_name` is `givenname`."""
     return "".join(filter(str.isalnum, name.rpartition(":")[2])).lower()
+
+
+def vertex_in_words(graph: Graph, vertex: int, name: str | None = None) -> str:
+    """Such as `Product "Chai"`, or `Product 54` for a vertex without a name."""
+    labels, id = [label for label in graph.labels[vertex] if not label.startswith(".")], graph.ids[vertex]
+    own_id = next((id.removeprefix(f"{label}:") for label in labels if id.startswith(f"{label}:")), id)
+    called = f'"{name}"' if name else name_of_id(own_id)
+    joint = " & " if any(":" in label for label in labels) else ":"
+    return f"{joint.join(map(told_from_a_count, labels[:_MOST_LABELS]))} {called}" if labels else called
+
+
+def told_from_a_count(label: str) -> str:
+    """A label that starts with a digit is quoted, so that it is not read as a number."""
+    return f"'{label}'" if label[:1].isdigit() else label
+
+
+def name_of_id(id: str) -> str:
+    """Of an IRI, the end is the part that people read."""
+    return (unquote(id.rstrip("/#").replace("#", "/").rpartition("/")[2]) if "://" in id else "") or id
