@@ -24,7 +24,7 @@ def run(monkeypatch, tmp_path, command_line):
 
 def test_show_leads_with_shapes(run):
     lines = run("show films.json").splitlines()
-    assert lines[0] == "143 vertices and 171 directed edges. 1 of its 3 shapes holds 81.9% of the edges."
+    assert lines[0].startswith("143 vertices of 3 kinds, and 171 edges in 4 links")
     assert lines[4:7] == ["    Movie", "      <-[ACTED_IN]- Person", "      <-[DIRECTED]- Person"]
     assert "2 more shapes, with 18.1% of the edges" in run("show films.json --top 1")
     assert "C#N" in run("show acids.json")

@@ -5,6 +5,7 @@ from typing import Any
 from graphmdl.insight.code_table import code_table
 from graphmdl.insight.exceptions import KINDS, Exceptions, Kind, Outlier
 from graphmdl.insight.findings import findings_of, names_of
+from graphmdl.insight.headline import chance_ratio
 from graphmdl.insight.profiles import profiles_of
 from graphmdl.insight.shapes import shapes_of
 from graphmdl.model.description import Description
@@ -19,6 +20,7 @@ def result_document(summary: Description, top: int | None = None) -> dict[str, A
         "edges": graph.edge_count,
         "directed": graph.directed,
         "ratio": summary.ratio,
+        "chance_ratio": chance_ratio(summary),
         "stopped_early": bool(summary.run.get("stopped_early")),
         "is_outdated": bool(summary.run.get("is_outdated")),
         "bits": summary.bits._asdict(),

@@ -81,7 +81,7 @@ def test_labels_stay_text(directed):
 
 def test_a_summary_draws_itself_for_a_notebook():
     page = films()._repr_html_()
-    assert "1 of its 3 shapes holds 81.9% of the edges" in page
+    assert "1 of 3 shapes holds 81.9% of the edges" in page
     assert page.count("<svg") == 3
     assert "1 shape: 81.9%" in texts(curve_svg(films()))
 
