@@ -25,11 +25,15 @@ if TYPE_CHECKING:
     from graphmdl.model.view import View as View
     from graphmdl.options import MiningOptions as MiningOptions
     from graphmdl.options import Watch as Watch
+    from graphmdl.schema.handle import GraphSchema as GraphSchema
     from graphmdl.summary import Summary as Summary
     from graphmdl.summary import read_summary as read_summary
+    from graphmdl.surveying import read_schema as read_schema
+    from graphmdl.surveying import schema_of as schema_of
 
 _MODULE_OF = {
     "Graph": "model.graph",
+    "GraphSchema": "schema.handle",
     "MiningOptions": "options",
     "Pattern": "summary",
     "Summary": "summary",
@@ -40,8 +44,10 @@ _MODULE_OF = {
     "patterns_to_py2neo": "formats.py2neo_objects",
     "read": "formats.reading",
     "read_classes": "learning.samples",
+    "read_schema": "surveying",
     "read_summary": "summary",
     "rewritten_to_py2neo": "formats.py2neo_objects",
+    "schema_of": "surveying",
     "to_networkx": "model.attributes",
     "write_graph": "formats.writing",
 }

@@ -10,7 +10,7 @@ from graphmdl.model.attributes import to_networkx
 from graphmdl.model.description import Description
 from graphmdl.model.pattern import Pattern as Pattern  # Users get it from here, so that it can be drawn.
 from graphmdl.model.rewriting import rewritten_graph
-from graphmdl.schema.records import Schema
+from graphmdl.schema.handle import GraphSchema
 from graphmdl.schema.results import result_schema
 from graphmdl.summary_file import description_of_document, read_description, write_summary
 
@@ -34,9 +34,9 @@ class Summary(Description):
         """The patterns, folded into families. Those that cover the most edges come first."""
         return shapes_of(self)
 
-    def schema(self) -> Schema:
+    def schema(self) -> GraphSchema:
         """The kinds, links and rules of the graph that was mined."""
-        return result_schema(self)
+        return GraphSchema.of(result_schema(self))
 
     def decode(self) -> "networkx.MultiGraph":
         """The graph, rebuilt from the cover, for NetworkX."""

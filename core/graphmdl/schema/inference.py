@@ -7,6 +7,7 @@ from graphmdl.schema.inferred import inferred_kinds
 from graphmdl.schema.kinds import Membership, labelled_kinds
 from graphmdl.schema.links import links_of
 from graphmdl.schema.properties import properties_of
+from graphmdl.schema.rdf import rdf_terms
 from graphmdl.schema.records import Kind, Schema
 from graphmdl.schema.rules import rules_of
 
@@ -27,6 +28,5 @@ def schema_of(graph: Graph) -> Schema:
     kinds = [
         replace(kind, properties=own) if own else kind for kind, own in zip(kinds, properties, strict=True)
     ]
-    return Schema(
-        graph.directed, graph.vertex_count, graph.edge_count, tuple(kinds), tuple(links), tuple(rules)
-    )
+    sizes = graph.vertex_count, graph.edge_count
+    return Schema(graph.directed, *sizes, tuple(kinds), tuple(links), tuple(rules), rdf_terms(membership))

@@ -10,10 +10,8 @@ import numpy as np
 
 from graphmdl.arrays import Coded, Flags
 from graphmdl.model.graph import Graph, Labels
-from graphmdl.schema.records import EdgeTest, Kind
+from graphmdl.schema.records import MOST_COMPARED_KINDS, EdgeTest, Kind
 from graphmdl.schema.sets import Sets
-
-_MOST_COMPARED = 64  # Overlaps are stated among this many of the largest kinds.
 
 
 def kind_labels(labels: Labels) -> Labels:
@@ -101,7 +99,7 @@ def labelled_kinds(graph: Graph) -> list[Kind]:
             nearest = above[label].difference(*(above[other] for other in above[label]))
         kinds.append(Kind(label, label, None, count[label], tuple(sorted(nearest))))
 
-    compared = set(list(first_with.values())[:_MOST_COMPARED])
+    compared = set(list(first_with.values())[:MOST_COMPARED_KINDS])
     shared: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for names, size in zip(label_sets, cell_sizes, strict=True):
         for one, other in permutations(sorted(names & compared), 2):

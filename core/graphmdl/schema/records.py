@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from graphmdl.errors import InputError
 
 FORMAT = 1
+MOST_COMPARED_KINDS = 64  # Overlaps are stated among this many of the largest kinds.
 
 Json = Mapping[str, Any]
 Value = TypeVar("Value")
@@ -200,6 +201,25 @@ class Rule:
         return cls(_optional(given, "from", str), _required(given, "type", str), path, *counts)
 
 
+class RdfTerms(NamedTuple):
+    """What the names in the schema of an RDF graph stand for."""
+
+    iris: Mapping[str, str]  # Of each label, type and key.
+    literal_kinds: Mapping[str, list[str]]  # Of each key: its datatype IRIs, and its language tags as `@en`.
+    type_predicate: str  # The IRI that gave the labels, or nothing.
+    wider_classes: list[str]  # The kinds whose subclasses have instances that lack the label.
+
+    @classmethod
+    def of_json(cls, given: Json) -> Self:
+        iris, literals = _required(given, "iris", dict), _required(given, "literal_kinds", dict)
+        return cls(
+            {name: _required(iris, name, str) for name in iris},
+            {key: list(map(str, _required(literals, key, list))) for key in literals},
+            _required(given, "type_predicate", str),
+            _required(given, "wider_classes", list),
+        )
+
+
 @dataclass(frozen=True, repr=False)
 class Schema:
     """Statements that are true of a whole graph, each with an exact count.
@@ -214,11 +234,35 @@ class Schema:
     kinds: tuple[Kind, ...]
     links: tuple[Link, ...]
     rules: tuple[Rule, ...]
+    rdf: RdfTerms | None = None
 
     @cached_property
     def kind(self) -> Mapping[str, Kind]:
         """The kinds by name."""
         return {kind.name: kind for kind in self.kinds}
+
+    def around(self, name: str) -> set[str]:
+        """A kind, and all kinds that it lies within."""
+        found, waiting = set(), [name]
+        while waiting:
+            found.add(name := waiting.pop())
+            waiting += set(self.kind[name].within) - found
+        return found
+
+    def may_share(self, one: str, other: str) -> bool:
+        """Whether two kinds can have a vertex in common. Where the schema does not tell, they can."""
+        if self.kind[one].label is None or self.kind[other].label is None:
+            return one == other
+        around_one, around_other = self.around(one), self.around(other)
+        if one in around_other or other in around_one or not self._compared.issuperset((one, other)):
+            return True
+        twins = (name for name in around_one if self.kind[name].count == self.kind[one].count)
+        other_twins = {name for name in around_other if self.kind[name].count == self.kind[other].count}
+        return any(name in other_twins or other_twins & self.kind[name].overlaps.keys() for name in twins)
+
+    @cached_property
+    def _compared(self) -> set[str]:
+        return {kind.name for kind in self.kinds[:MOST_COMPARED_KINDS]}
 
     @property
     def implied_share(self) -> float:
@@ -234,6 +278,7 @@ class Schema:
             "kinds": [kind.as_json() for kind in self.kinds],
             "links": [link.as_json() for link in self.links],
             "rules": [rule.as_json() for rule in self.rules],
+            **({"rdf": self.rdf._asdict()} if self.rdf else {}),
         }
 
     @classmethod
@@ -250,6 +295,7 @@ class Schema:
             tuple(map(Kind.of_json, _required(given, "kinds", list))),
             tuple(map(Link.of_json, _required(given, "links", list))),
             tuple(map(Rule.of_json, _optional(given, "rules", list) or ())),
+            RdfTerms.of_json(given["rdf"]) if given.get("rdf") else None,
         )
         if len(schema.kind) < len(schema.kinds):
             raise InputError("two kinds of the schema have the same name")

@@ -24,11 +24,11 @@ from graphmdl.schema.sets import find, run_starts
 
 LEAST_CONFIDENCE = 0.8
 
-# Rules are for reading, and a large graph has hundreds that save a few bits. So each must also save this share
-# of all edges' bits, times the square of its length.
+# Rules are for reading, and a large graph has hundreds that save a few bits. So each must also save this
+# share of all edges' bits, times the square of its length.
 _READING_SHARE = 0.0005
 _WALKS_AN_EDGE = 16  # A path with more walks for each edge of the rule's type runs through hubs.
-_OPTIMISM = 3  # A sample misses paths through hubs, so a candidate is counted well ahead of its turn.
+_OPTIMISM = 3  # A sample misses paths through hubs, so a candidate is counted ahead of its turn.
 _PATIENCE = 10  # A type is left alone once so many of its candidates were counted and none was chosen.
 _MOST_COUNTED = 400
 _MOST_ROUNDS = 8  # Of rebuilding edges from rebuilt edges.
@@ -92,7 +92,7 @@ class _Selection:
         return sorted(chosen, key=lambda rule: -rule.bits)
 
     def _plainness(self, rule: Rule) -> tuple[int, int, float]:
-        """Of rules that save as much, the easiest to read wins: short, forward, and with few edges for each x."""
+        """Of rules that save as much, the plainest wins: short, forward, and with few edges for each x."""
         if rule.type not in self.fan_outs:
             sources = self.paths.relation(rule.type).sources
             self.fan_outs[rule.type] = len(sources) / len(run_starts(sources))

@@ -2,10 +2,10 @@
 
 import textwrap
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from graphmdl.schema import wording
-from graphmdl.schema.records import Kind, Link, Schema
+from graphmdl.schema.records import Kind, Link, Rule, Schema
 
 _WIDTH = 110
 _WIDEST_COLUMN = 44  # A longer cell shifts its own line only.
@@ -13,10 +13,11 @@ _MOST_LINKS, _MOST_RULES, _MOST_KINDS, _MOST_NAMES = 60, 10, 40, 60
 _MOST_PROPERTIES = 24
 
 
-def schema_text(schema: Schema, whole: bool = False) -> str:
+def schema_text(schema: Schema, whole: bool = False, failures: Callable[[Rule], str] | None = None) -> str:
     """Each kind with its properties and the links that leave it, and then the rules.
 
     Unless `whole`, a large schema is cut to about a page, and the text says what is left out.
+    `failures` gives the query that is shown under a rule that does not always hold.
     """
     links = schema.links if whole else _leading_links(schema)
     kinds = _in_reading_order(schema)
@@ -44,7 +45,7 @@ def schema_text(schema: Schema, whole: bool = False) -> str:
             "A kind in parentheses has no label. A vertex is of the first such kind whose test it meets.",
         ]
     if schema.directed:
-        lines += ["", *_rule_lines(schema, None if whole else _MOST_RULES)]
+        lines += ["", *_rule_lines(schema, None if whole else _MOST_RULES, failures)]
     return "\n".join(lines) + "\n"
 
 
@@ -124,12 +125,14 @@ def _left_out(schema: Schema, kinds: Iterable[Kind], links: Sequence[Link]) -> I
         )
 
 
-def _rule_lines(schema: Schema, most: int | None) -> Iterator[str]:
+def _rule_lines(schema: Schema, most: int | None, failures: Callable[[Rule], str] | None) -> Iterator[str]:
     yield wording.rules_in_words(schema)
     shown = schema.rules[:most]
     width = max((len(wording.evidence_in_words(rule)) for rule in shown), default=0)
     for rule in shown:
         yield f"  {wording.evidence_in_words(rule):>{width}}  {wording.rule_in_words(rule)}"
+        if failures and rule.holds < rule.cases:
+            yield from textwrap.indent(failures(rule), " " * (width + 8)).split("\n")
     if len(shown) < len(schema.rules):
         yield f"  and {len(schema.rules) - len(shown):,} more"
 

@@ -36,6 +36,17 @@ def cardinality(degrees: Degrees, count: int) -> Cardinality:
     return Cardinality(degrees.min, degrees.max)
 
 
+def firm_bounds(degrees: Degrees, count: int, exactly: bool = False) -> Cardinality | None:
+    """The bounds that are worth enforcing, if any. With `exactly`, only those that hold without exception.
+
+    The widest degrees that happen to occur are no such bounds: of "14 to 50", only "at least 1" is.
+    """
+    stated = Cardinality(degrees.min, degrees.max) if exactly else cardinality(degrees, count)
+    if stated.exceptions or stated.least == stated.most or stated.most == 1:
+        return stated
+    return Cardinality(1, None) if stated.least else None
+
+
 def degrees_in_words(degrees: Degrees, count: int) -> str:
     """Such as `exactly 1`, `exactly 1, but for 3`, `14 to 50` or `89% have 1 to 166`."""
     stated = cardinality(degrees, count)

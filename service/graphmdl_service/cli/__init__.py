@@ -20,6 +20,7 @@ from graphmdl_service.cli import (
     reading,
     results,
     schedule,
+    schema,
     stack,
 )
 from graphmdl_service.cli.terminal import tell
@@ -31,6 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(schema.schema)
 app.command()(mining.mine)
 app.command()(candidates.candidates)
 app.command()(classify.classify)

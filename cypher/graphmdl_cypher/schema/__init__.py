@@ -1,0 +1,1 @@
+"""A schema in Cypher: queries that test its statements, and the nodes that store it."""

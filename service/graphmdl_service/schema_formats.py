@@ -1,0 +1,36 @@
+"""A schema in each format that the command line and the HTTP API offer."""
+
+import json
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from graphmdl.schema.records import Schema
+    from graphmdl_cypher.matching import Scope
+
+SchemaFormat = Literal["text", "json", "shacl", "cypher", "graphrag", "mermaid"]
+
+
+def format_schema(
+    schema: "Schema", format: SchemaFormat = "text", scope: "Scope | None" = None, whole: bool = False
+) -> str:
+    """Text and JSON hold the Cypher that lists where each rule fails. `scope` says where queries look.
+
+    With `whole`, the text of a large schema is not cut short.
+    """
+    from graphmdl.schema.handle import GraphSchema
+    from graphmdl.schema.text import schema_text
+    from graphmdl_cypher.schema.queries import SchemaQueries
+    from graphmdl_cypher.schema.script import schema_script
+
+    failures = SchemaQueries(schema, scope).rule_failures
+    if format == "text":
+        return schema_text(schema, whole, failures)
+    if format == "cypher":
+        return schema_script(schema, scope)
+    if format == "json":
+        document = schema.as_json()
+        for rule, record in zip(schema.rules, document["rules"], strict=True):
+            record["cypher"] = failures(rule)
+        return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    handle = GraphSchema.of(schema)
+    return {"shacl": handle.to_shacl, "graphrag": handle.to_graphrag, "mermaid": handle.to_mermaid}[format]()
