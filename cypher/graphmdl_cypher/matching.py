@@ -8,15 +8,15 @@ Neo4j's planner needs seconds for dozens of relationships at once. Three or more
 are collected and then chosen by position: matching them one by one would try every order at a hub.
 """
 
+from __future__ import annotations
+
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from graphmdl.model.alphabet import Edge
 from graphmdl.model.graph import Graph
-from graphmdl.model.pattern import Pattern
 from graphmdl.model.view import PropertyTest, View
 from graphmdl_cypher.names import (
     ANY_OWN_LABEL,
@@ -27,11 +27,13 @@ from graphmdl_cypher.names import (
     stored_type,
     variables,
 )
-from graphmdl_cypher.overlaps import Overlaps
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # These import Numba, which `graphmdl schema` does without.
     from graphmdl.insight.occupants import KindTest
     from graphmdl.insight.shapes import Shape
+    from graphmdl.model.alphabet import Edge
+    from graphmdl.model.pattern import Pattern
+    from graphmdl_cypher.overlaps import Overlaps
 
 DEFAULT_LIMIT = 25
 _EDGES_UNSTAGED = 6  # If no two have one type: the planner must keep each such pair apart.
@@ -50,13 +52,15 @@ class Scope:
     overlaps: Overlaps | None = None  # Without these, any two vertices could fall on one node.
 
     @classmethod
-    def of_run(cls, run: Mapping[str, Any]) -> "Scope":
+    def of_run(cls, run: Mapping[str, Any]) -> Scope:
         """The scope that fits a summary, from its `run`."""
         attached = bool(run.get("attached"))
         return cls(None if attached else run.get("graph"), attached, View.of_run(run))
 
-    def fitted_to(self, graph: Graph) -> "Scope":
+    def fitted_to(self, graph: Graph) -> Scope:
         """A scope whose queries leave out the inequalities that this graph cannot break."""
+        from graphmdl_cypher.overlaps import Overlaps
+
         return self if self.overlaps else replace(self, overlaps=Overlaps(graph))
 
     def name(self, label_or_key: str) -> str:
@@ -71,7 +75,7 @@ def pattern_query(pattern: Pattern, scope: Scope | None = None, limit: int | Non
     return with_limit(_Compiler(pattern, scope or Scope()).query(), limit)
 
 
-def shape_query(shape: "Shape", scope: Scope | None = None, limit: int | None = DEFAULT_LIMIT) -> str:
+def shape_query(shape: Shape, scope: Scope | None = None, limit: int | None = DEFAULT_LIMIT) -> str:
     """A query for just what a shape's text and picture say, with one node a column."""
     return with_limit(_ShapeCompiler(shape, (scope or Scope()).fitted_to(shape.graph)).query(), limit)
 
@@ -307,7 +311,7 @@ class _Compiler:
 class _ShapeCompiler(_Compiler):
     """Adds what a pattern cannot say: that a vertex has one of several labels, or is of an inferred kind."""
 
-    def __init__(self, shape: "Shape", scope: Scope) -> None:
+    def __init__(self, shape: Shape, scope: Scope) -> None:
         super().__init__(shape.pattern, scope)
         self.shape = shape
         self.form = replace(shape.pattern, vertices=tuple(place.as_labels for place in shape.places))
@@ -326,7 +330,7 @@ class _ShapeCompiler(_Compiler):
             self.conditions.append(f"({' OR '.join(either)})")
         return ""
 
-    def _kind_conditions(self, variable: str, test: "KindTest") -> list[str]:
+    def _kind_conditions(self, variable: str, test: KindTest) -> list[str]:
         conditions = [self._has_edge(variable, *edge) for edge in test.has]
         conditions += [f"NOT {self._has_edge(variable, *edge)}" for edge in test.lacks]
         if test.lacks_labels:
@@ -352,7 +356,7 @@ def _stages(anchor: int, edges: list[Edge]) -> list[list[Edge]]:
     """A vertex has all its edges to earlier ones before a later stage multiplies its rows at a hub."""
     if len(edges) == len({edge[2] for edge in edges}) <= _EDGES_UNSTAGED:
         return [edges]
-    reached, steps = {anchor}, defaultdict[int, list[Edge]](list)
+    reached, steps = {anchor}, defaultdict[int, "list[Edge]"](list)
     for edge in edges:
         reached.update(edge[:2])
         steps[len(reached)].append(edge)

@@ -126,7 +126,7 @@ def test_results_in_neo4j_read_like_files(stack, run, tmp_path):
             for command in "show {}", "exceptions {} --json", "decode {}":
                 assert run(command.format("--graph reading")) == run(command.format("stored.json"))
             assert '"Film 1"' in run("exceptions --graph reading")
-            assert "131 directed edges" in run(f"show --graph reading --run {first}")
+            assert "131 edges" in run(f"show --graph reading --run {first}")
             changes = json.loads(run("diff --graph reading --json"))
             assert changes["edges"] == {"old": 131, "new": 171, "added": 40, "removed": 0}
             run(f"report --graph reading --since {first}")
