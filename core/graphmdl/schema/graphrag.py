@@ -3,7 +3,6 @@
 The first three sections have their layout. The further ones add what those libraries do not know.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -33,12 +32,12 @@ def schema_graphrag(schema: Schema) -> str:
     ):
         if own := list(section):
             lines += [title, *own]
-    return "\n".join(lines) + "\n"
+    return wording.page_of(lines)
 
 
 def _name(name: str) -> str:
-    """As it is written in a query, on one line."""
-    return name if name.isidentifier() else "`" + re.sub(r"\s", " ", name).replace("`", "``") + "`"
+    """As it is written in a query."""
+    return name if name.isidentifier() else "`" + name.replace("`", "``") + "`"
 
 
 def _properties(properties: Iterable[Property]) -> str:

@@ -46,7 +46,7 @@ def schema_text(schema: Schema, whole: bool = False, failures: Callable[[Rule], 
         ]
     if schema.directed:
         lines += ["", *_rule_lines(schema, None if whole else _MOST_RULES, failures)]
-    return "\n".join(lines) + "\n"
+    return wording.page_of(lines)
 
 
 def _leading_links(schema: Schema) -> Sequence[Link]:

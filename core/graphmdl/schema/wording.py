@@ -1,5 +1,6 @@
 """The statements of a schema, in words."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from graphmdl.schema.records import Degrees, Kind, Link, Property, Rule, Schema
@@ -145,6 +146,15 @@ def rules_in_words(schema: Schema) -> str:
         return "No rule was found by which edges follow from others"
     share = f"{schema.implied_share:.1%}" if schema.implied_share >= 0.0005 else "<0.1%"
     return f"{_counted(len(schema.rules), 'rule')}: {share} of the edges follow from the others"
+
+
+def page_of(lines: Iterable[str]) -> str:
+    """The lines as one text. A control character in a name is spelt out, so that it stays on its line."""
+    return "".join(f"{line if line.isprintable() else ''.join(map(_spelt_out, line))}\n" for line in lines)
+
+
+def _spelt_out(character: str) -> str:
+    return character if character.isprintable() else character.encode("unicode_escape").decode()
 
 
 def _counted(number: int, noun: str, plural: str = "") -> str:
