@@ -1,7 +1,7 @@
 """From a graph to its summary."""
 
 import logging
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from graphmdl.errors import InputError
@@ -9,6 +9,7 @@ from graphmdl.formats.options import ReadOptions
 from graphmdl.formats.reading import read
 from graphmdl.model.cover import Block
 from graphmdl.model.graph import Graph
+from graphmdl.model.shuffling import shuffled
 from graphmdl.model.view import View
 from graphmdl.options import MiningOptions, Progress, Watch
 from graphmdl.summary import Summary, read_summary
@@ -60,6 +61,8 @@ def mine_graph(
         raise InputError("the graph is empty")
     options, watch = options or MiningOptions(), watch or Watch()
     options.check_search(candidates is not None, previous is not None)
+    if options.chance:
+        return _beside_chance(graph, options, watch, previous, candidates, source)
     if previous is not None and previous.run.get("stopped_early"):
         logging.getLogger("graphmdl").info(
             "The earlier result was stopped early, so the search starts afresh."
@@ -72,6 +75,25 @@ def mine_graph(
     run = {"options": asdict(options), **facts}
     watch.on_progress(Progress("verifying"))
     return Summary.of_blocks(graph, cover, run)
+
+
+def _beside_chance(
+    graph: Graph,
+    options: MiningOptions,
+    watch: Watch,
+    previous: Summary | None,
+    candidates: Any,
+    source: "EmbeddingSource | None",
+) -> Summary:
+    """Mine the graph and then a shuffled copy of it, each within half of any time limit."""
+    each = replace(options, chance=False, time_limit=options.time_limit and options.time_limit / 2)
+    summary = mine_graph(graph, each, replace(watch), previous, candidates, source)
+    run = {**summary.run, "options": asdict(options)}
+    if not watch.should_stop:
+        quiet = replace(watch, on_progress=lambda _: watch.on_progress(Progress("mining a shuffled copy")))
+        copy = mine_graph(shuffled(graph, options.seed), each, quiet, None, candidates)
+        run |= {"chance_ratio": copy.ratio, "chance_stopped_early": copy.run["stopped_early"]}
+    return replace(summary, run=run)
 
 
 def _grown(graph: Graph, options: MiningOptions, watch: Watch, previous: Summary | None) -> _Outcome:

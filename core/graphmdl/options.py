@@ -33,9 +33,11 @@ class MiningOptions:
     start: Start = "both"
     min_support: str | int | float | None = None  # Such as "20%", 0.2 or 85: select among frequent subgraphs.
     max_candidates: int = MAX_CANDIDATES  # More frequent subgraphs than this are an error.
+    chance: bool = False  # Also mine a shuffled copy with the same kinds and degrees, for its ratio.
 
     def __post_init__(self) -> None:
         self._make_numbers_plain()
+        object.__setattr__(self, "chance", bool(self.chance))
         for holds, rule in (
             (abs(self.seed) < 1 << 63, "the seed must fit in 64 bits"),
             (self.jobs is None or self.jobs >= 1, "jobs must be at least 1"),
