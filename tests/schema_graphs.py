@@ -35,7 +35,7 @@ def towns(misplaced=3, labelled=True):
 
 
 def tangled(seed, directed=True):
-    """Nested, overlapping and missing labels, loops, parallel edges, and some edges that follow from others."""
+    """Nested, overlapping and missing labels, loops, parallel edges, and edges that follow from others."""
     rng = random.Random(seed)
     label_sets = [[], [], ["A"], ["A", "B"], ["A", "B", "B2"], ["C"], ["B", "B2", "C"], ["D", "D2"]]
     vertices = {str(n): rng.choice(label_sets) for n in range(rng.randint(30, 90))}

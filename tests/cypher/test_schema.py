@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import pytest
-from schema_graphs import cases_of, degrees_of, members_of, tangled, towns
 
 import graphmdl
 from graphmdl.arrays import Coded
 from graphmdl_cypher.schema.queries import SchemaQueries
 from graphmdl_service.schema_formats import format_schema
+from schema_graphs import cases_of, degrees_of, members_of, tangled, towns
 
 
 def ids_in(client, query, columns):

@@ -4,12 +4,12 @@ import re
 import pyshacl
 import pytest
 import rdflib
-from schema_graphs import built, tangled, towns
 
 import graphmdl
 from graphmdl import InputError
 from graphmdl.schema import wording
 from graphmdl.schema.records import Degrees
+from schema_graphs import built, tangled, towns
 
 EX = rdflib.Namespace("http://example.org/")
 

@@ -3,7 +3,6 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from schema_graphs import built, cases_of, degrees_of, members_of, tangled, towns
 
 import graphmdl
 from graphmdl.model.values import TypedText
@@ -11,6 +10,7 @@ from graphmdl.model.view import View
 from graphmdl.schema.inference import schema_of
 from graphmdl.schema.properties import Withheld
 from graphmdl.schema.records import Degrees, Step
+from schema_graphs import built, cases_of, degrees_of, members_of, tangled, towns
 
 
 def ends(schema):
