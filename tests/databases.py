@@ -61,6 +61,8 @@ def assert_nothing_stray(client):
             summary = client.summary(run.graph, run.id)
             expected.update(
                 MdlCodeTable=1,
+                MdlKind=len(summary.schema().kinds),
+                MdlRule=len(summary.schema().rules),
                 MdlPattern=len(summary.patterns),
                 MdlShape=len(summary.shapes),
                 MdlPatternVertex=sum(len(row.vertices) for row in summary.patterns),

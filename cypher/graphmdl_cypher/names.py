@@ -22,6 +22,8 @@ OWN_LABELS = (
     "MdlPatternVertex",
     "MdlPattern",
     "MdlShape",
+    "MdlKind",
+    "MdlRule",
     "MdlCodeTable",
     "MdlDraft",
     "MdlRun",

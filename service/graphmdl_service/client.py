@@ -14,6 +14,8 @@ from graphmdl.errors import GraphMDLError, InputError
 from graphmdl.formats.reading import read
 from graphmdl.model.view import View
 from graphmdl.options import MiningOptions, Progress, Watch
+from graphmdl.schema.handle import GraphSchema
+from graphmdl.schema.inference import schema_of
 from graphmdl.summary import Summary
 from graphmdl_cypher import census, runs
 from graphmdl_cypher.database import UnavailableError
@@ -22,6 +24,7 @@ from graphmdl_cypher.graphs.attaching import attach_graph
 from graphmdl_cypher.graphs.checking import check_view
 from graphmdl_cypher.graphs.loading import load_graph
 from graphmdl_cypher.graphs.reading import Snapshot
+from graphmdl_cypher.matching import Scope
 from graphmdl_cypher.records import (
     KEPT_RESULTS,
     CodeTable,
@@ -143,6 +146,21 @@ class Client:
 
     def graph(self, graph: str) -> StoredGraph:
         return catalog.get_graph(self.database, graph)
+
+    def schema(self, graph: str, run: str | None = None, view: View | None = None) -> GraphSchema:
+        """The kinds, links and rules of the graph as it is now, or those that a run stored."""
+        if run is None:
+            return GraphSchema.of(schema_of(self.read(graph, view).graph))
+        if view not in (None, View()):
+            raise InputError("a run holds the schema of the view that it mined, and of no other")
+        return GraphSchema.of(self._result(graph, run).schema())
+
+    def scope(self, graph: str, run: str | None = None, view: View | None = None) -> Scope:
+        """Where Cypher about the graph has to look, in a view or in that of a run's result."""
+        stored = self.graph(graph)
+        return stored.scope(
+            (view or View()).over(stored.view) if run is None else self.code_table(graph, run).view
+        )
 
     def drop(self, graph: str, *, run: str | None = None, keep: int | None = None) -> list[str]:
         """Delete a graph's runs, results, schedules and loaded nodes. Attached data stays.

@@ -16,7 +16,7 @@ import numpy as np
 
 from graphmdl.arrays import Coded
 from graphmdl.errors import ConflictError, GraphMDLError, InputError
-from graphmdl.model.graph import Graph, Properties
+from graphmdl.model.graph import Graph, Properties, Vocabulary
 from graphmdl.model.view import View, require
 from graphmdl_cypher.database import BATCH, Database, Transaction
 from graphmdl_cypher.graphs.catalog import has_own_data, no_such_graph
@@ -127,7 +127,19 @@ def _read_loaded(tx: Transaction, name: str, view: View, values: bool) -> Snapsh
     ids = [node.properties["_mdl_id"] for node in copy.nodes]
     if len(set(ids)) < len(ids):
         raise InputError(f"nodes of the graph {name!r} share an _mdl_id: load it again")
-    return Snapshot(*copy.graph(ids, view, directed, aliases), LOADED, version)
+    graph, handles = copy.graph(ids, view, directed, aliases)
+    return Snapshot(replace(graph, vocabulary=_vocabulary(tx, name)), handles, LOADED, version)
+
+
+def _vocabulary(tx: Transaction, name: str) -> Vocabulary | None:
+    """Only a graph that was loaded from RDF has one."""
+    for text in filter(
+        None, tx.run("MATCH (g:MdlGraph {name: $name}) RETURN g.vocabulary", name=name).value()
+    ):
+        stored = json.loads(text)
+        kinds = {key: tuple(each) for key, each in stored["literal_kinds"].items()}
+        return Vocabulary(**stored | {"literal_kinds": kinds})
+    return None
 
 
 class _Copy:

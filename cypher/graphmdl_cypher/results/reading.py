@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import orjson
 
 from graphmdl.model.view import View
+from graphmdl.schema.records import Schema
 from graphmdl.summary import Summary, summary_of_document
 from graphmdl_cypher.database import BATCH, Database, NotFoundError, Transaction
 from graphmdl_cypher.graphs.catalog import get_graph
@@ -76,6 +77,11 @@ class StoredResult:
         page: list[list[str]] = self._reading(lambda tx: tx.run(query, given).value()[0])
         return page
 
+    def schema(self) -> Schema:
+        """The one that was stored, or else that of the decoded graph."""
+        stored = self._json("document").get("schema")
+        return Schema.of_json(stored) if stored else self.summary().schema()
+
     def summary(self) -> Summary:
         """Rebuilt from the result's own nodes, and checked against the bits that it states.
 
@@ -96,6 +102,11 @@ class StoredResult:
         if self.table.is_outdated:
             document["run"]["is_outdated"] = True
         return summary_of_document(document)
+
+    def _json(self, name: str) -> dict[str, Any]:
+        """A property of the code table that holds a JSON object."""
+        query = f"{_TABLE} RETURN coalesce(table.{name}, '{{}}')"
+        return dict(orjson.loads(self._reading(lambda tx: tx.run(query, run=self.table.run).value())[0]))
 
     def _reading(self, work: Callable[[Transaction], T]) -> T:
         """A table stops being one before any part of it is deleted, so checking afterwards is enough."""

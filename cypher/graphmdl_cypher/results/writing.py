@@ -24,6 +24,7 @@ from graphmdl_cypher.drafts import Draft, SupersededError
 from graphmdl_cypher.graphs.reading import Snapshot
 from graphmdl_cypher.matching import Scope, pattern_query, shape_query
 from graphmdl_cypher.names import ANY_OWN_LABEL
+from graphmdl_cypher.schema.nodes import write_schema
 
 _SHAPES_A_BATCH = 500
 _LONGEST_CAPTION = 80
@@ -78,6 +79,7 @@ class Result:
     snapshot: Snapshot
     table: Mapping[str, Any]  # The properties of its MdlCodeTable.
     shapes: list[dict[str, Any]]
+    scope: Scope
 
     @classmethod
     def of(cls, summary: Summary, snapshot: Snapshot, scope: Scope, content_hash: str) -> "Result":
@@ -100,11 +102,12 @@ class Result:
             "stoppedEarly": bool(summary.run.get("stopped_early")),
             "document": orjson.dumps(document).decode(),
         }
-        return cls(summary, snapshot, table, list(_shapes(summary, scope.fitted_to(graph))))
+        return cls(summary, snapshot, table, list(_shapes(summary, scope.fitted_to(graph))), scope)
 
 
 def write_result(draft: Draft, result: Result, link: bool, report: Callable[[Progress], None]) -> None:
     """`link` adds MDL_COVERS. `report` hears of each batch, and may raise to stop the writing."""
+    write_schema(draft, result.summary.schema(), result.scope)
     writer = _Writer(draft, result)
     for start in range(0, len(result.shapes), _SHAPES_A_BATCH):
         shapes = result.shapes[start : start + _SHAPES_A_BATCH]

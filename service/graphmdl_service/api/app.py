@@ -6,7 +6,17 @@ from typing import Any
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from graphmdl_service.api import downloads, errors, graphs, monitoring, results, runs, schedules, sessions
+from graphmdl_service.api import (
+    downloads,
+    errors,
+    graphs,
+    monitoring,
+    results,
+    runs,
+    schedules,
+    schema,
+    sessions,
+)
 from graphmdl_service.api.credentials import Sessions
 from graphmdl_service.api.guard import Guard
 from graphmdl_service.client import Client
@@ -25,8 +35,8 @@ class _App(FastAPI):
     def openapi(self) -> dict[str, Any]:
         """Tuples are described as lists of a fixed length: some tools cannot read `prefixItems`."""
         document = super().openapi()
-        for schema in document["components"]["schemas"].values():
-            for field in schema.get("properties", {}).values():
+        for model in document["components"]["schemas"].values():
+            for field in model.get("properties", {}).values():
                 if kinds := field.get("items", {}).pop("prefixItems", None):
                     field["items"]["items"] = {"type": sorted({kind["type"] for kind in kinds})}
         return document
@@ -49,7 +59,7 @@ def create_app(client: Client) -> FastAPI:
     app.state.metrics = monitoring.create_registry(client)
     # This only tells OpenAPI about the token. The guard checks it, for every route that there is.
     token = Depends(HTTPBearer(scheme_name="token", auto_error=False))
-    for part in graphs, runs, results, downloads, schedules, monitoring, sessions, pages:
+    for part in graphs, schema, runs, results, downloads, schedules, monitoring, sessions, pages:
         app.include_router(part.router, dependencies=[token], responses=_FAILURES)
     app.include_router(graphs.servers_router, dependencies=[token], responses=_FAILURES)
     app.include_router(monitoring.open_router)
