@@ -32,9 +32,16 @@ def mining_options(
         str | None, typer.Option(metavar="20%", help="Select among frequent subgraphs, in place of growing.")
     ] = None,
     max_candidates: MaxCandidates = MAX_CANDIDATES,
+    chance: Annotated[
+        bool,
+        typer.Option(
+            "--chance",
+            help="Also mine a shuffled copy with the same kinds and degrees, and give both ratios.",
+        ),
+    ] = False,
 ) -> MiningOptions:
     return MiningOptions(
-        seed, jobs, time_limit, improve_for, max_vertices, start, min_support, max_candidates
+        seed, jobs, time_limit, improve_for, max_vertices, start, min_support, max_candidates, chance=chance
     )
 
 
