@@ -10,9 +10,9 @@ from typing import Any, TypeVar, cast
 
 import neo4j
 from neo4j import ManagedTransaction as Transaction
-from neo4j.exceptions import AuthError, DriverError, IncompleteCommit, Neo4jError
+from neo4j.exceptions import AuthError, ConstraintError, DriverError, IncompleteCommit, Neo4jError
 
-from graphmdl.errors import GraphMDLError, InputError
+from graphmdl.errors import ConflictError, GraphMDLError, InputError
 
 __all__ = ["BATCH", "Database", "NotFoundError", "Transaction", "UnavailableError", "lock"]
 
@@ -179,6 +179,10 @@ class Database:
         except Neo4jError as error:
             is_passing = error.is_retryable() or "Terminated" in str(error.code)
             reason = str(error.message).partition("\n")[0]
+            if isinstance(error, ConstraintError):
+                raise ConflictError(
+                    f"a constraint in the Neo4j at {self.uri} refuses this: {reason}"
+                ) from error
             kind = UnavailableError if is_passing else GraphMDLError
             raise kind(f"the Neo4j at {self.uri} says: {reason}") from error
         except DriverError as error:

@@ -6,6 +6,7 @@ a draft. Each transaction of a writer checks that its draft is still wanted, so 
 for dead can add nothing.
 """
 
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -71,6 +72,23 @@ class Draft:
 
         return self.database.writing(fenced)
 
+    def writing_once(self, work: Callable[[Transaction], T]) -> T:
+        """As `writing`, but safe to repeat when the answer to a commit was lost."""
+        mark, results = secrets.randbits(63), list[T]()
+
+        def marked(tx: Transaction) -> T:
+            if results:
+                self.hold(tx)  # A commit that is still under way ends first.
+                if tx.run(f"{_DRAFT} WHERE $mark IN draft.writes RETURN true", id=self.id, mark=mark).value():
+                    return results[-1]
+            results.append(work(tx))
+            self.hold(tx)
+            query = f"{_DRAFT} SET draft.writes = coalesce(draft.writes, []) + $mark"
+            tx.run(query, id=self.id, mark=mark).consume()
+            return results[-1]
+
+        return self.database.writing(marked)
+
     def hold(self, tx: Transaction) -> None:
         lock(tx, "MdlDraft", "id", self.id)
         self._require_wanted(tx, "SET draft.touchedAt = timestamp()")
@@ -82,11 +100,18 @@ class Draft:
 
 
 @contextmanager
-def drafting(database: Database, id: str, graph: str, run: str | None = None) -> Iterator[Draft]:
-    """A new draft, for a run's result or else for a load. It is deleted unless it gets published."""
+def drafting(
+    database: Database, id: str, graph: str, run: str | None = None, deletion_batch: int | None = None
+) -> Iterator[Draft]:
+    """A new draft, for a run's result or else for a load. It is deleted unless it gets published.
+
+    `deletion_batch` is how many of its nodes one transaction can delete, if they are unusually large.
+    """
     database.write(
-        """CREATE (:MdlDraft {id: $id, graph: $graph, run: $run, abandoned: false, touchedAt: timestamp(),
-                              format: $format})""",
+        """MERGE (draft:MdlDraft {id: $id})
+           ON CREATE SET draft += {graph: $graph, run: $run, abandoned: false, touchedAt: timestamp(),
+                                   format: $format, deletionBatch: $deletion_batch}""",
+        deletion_batch=deletion_batch,
         id=id,
         graph=graph,
         run=run,
@@ -102,7 +127,9 @@ def drafting(database: Database, id: str, graph: str, run: str | None = None) ->
 
 
 def retire_version(tx: Transaction, graph: str, version: str) -> None:
-    query = "CREATE (:MdlDraft {id: $id, graph: $graph, abandoned: true, format: $format})"
+    query = """MATCH (graph:MdlGraph {name: $graph})
+               CREATE (:MdlDraft {id: $id, graph: $graph, abandoned: true, format: $format,
+                                  deletionBatch: graph.deletionBatch})"""
     tx.run(query, id=version, graph=graph, format=FORMAT).consume()
 
 
@@ -142,6 +169,6 @@ def _delete(database: Database, id: str) -> None:
 def _delete_batch(id: str, deletion: str, tx: Transaction) -> bool:
     lock(tx, "MdlDraft", "id", id)
     # It may have been published since it was listed; then it is no draft any more.
-    if not tx.run(f"{_DRAFT} SET draft.abandoned = true RETURN true", id=id).value():
-        return False
-    return bool(tx.run(deletion, id=id, batch=BATCH).value()[0])
+    for batch in tx.run(f"{_DRAFT} SET draft.abandoned = true RETURN draft.deletionBatch", id=id).value():
+        return bool(tx.run(deletion, id=id, batch=min(batch or BATCH, BATCH)).value()[0])
+    return False

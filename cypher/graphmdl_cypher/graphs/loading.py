@@ -1,9 +1,11 @@
 """Writing a graph as an ordinary property graph."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,11 @@ from graphmdl.model.graph import Graph, Properties
 from graphmdl.model.values import storable
 from graphmdl.model.view import View
 from graphmdl.options import Progress, Watch
-from graphmdl_cypher.database import BATCH, Database, Transaction
+from graphmdl_cypher.database import BATCH, Database, Transaction, lock
 from graphmdl_cypher.drafts import Draft, abandon_loads, delete_abandoned, drafting
 from graphmdl_cypher.graphs.catalog import check_kind, find_graph, has_own_data, put_graph
+from graphmdl_cypher.graphs.constraints import StandIns
+from graphmdl_cypher.graphs.sizing import Sizes, check_types
 from graphmdl_cypher.names import new_id, stored_name, stored_type
 
 # Labels and types travel as parameters: any text is safe there, and one plan serves them all.
@@ -33,6 +37,7 @@ _CREATE_RELATIONSHIPS = """
     MATCH (a) WHERE elementId(a) = $sources[at]
     MATCH (b) WHERE elementId(b) = $targets[at]
     CREATE (a)-[r:$($types[at])]->(b)"""
+_BATCH_BYTES = 4 << 20  # By `Sizes`. In Neo4j's heap a batch takes several times as much.
 
 
 def load_graph(database: Database, name: str, graph: Graph, view: View, shared: bool, watch: Watch) -> None:
@@ -41,28 +46,39 @@ def load_graph(database: Database, name: str, graph: Graph, view: View, shared: 
     graph = view.part_of(graph)
     if not graph.vertex_count:
         raise InputError("the graph is empty")
-    check_kind(find_graph(database, name), attached=False)
+    check_kind(earlier := find_graph(database, name), attached=False)
+    database = database.outlasting_elections()  # Only now, so that a wrong address fails soon.
     if not shared and has_own_data(database):
         raise ConflictError(
             f"the Neo4j at {database.uri} holds other data, and loaded nodes would show up in its queries: "
             "pass --shared-database to load all the same"
         )
+    types, sizes = set(map(stored_type, graph.edge_labels.values)), Sizes.of(graph)
+    check_types(database, types)
     database.ensure_schema()
+    labels = set(map(stored_name, graph.label_names))
+    stand_ins = StandIns.needed(database, labels, types) if earlier else StandIns()
     abandon_loads(database, name)
-    with drafting(database, new_id(), name) as draft:
-        loader = _Loader(draft, name, graph, watch)
+    with drafting(database, new_id(), name, deletion_batch=sizes.deletion_batch) as draft:
+        loader = _Loader(draft, name, graph, sizes, stand_ins, watch)
         loader.write()
-        database.writing(partial(loader.publish, View(view.keys, view.values)))
+        database.writing(partial(loader.publish, replace(view, labels=(), types=())))
     watch.on_progress(Progress("deleting the earlier version"))
     delete_abandoned(database, name)
 
 
 class _Loader:
-    def __init__(self, draft: Draft, name: str, graph: Graph, watch: Watch) -> None:
+    def __init__(
+        self, draft: Draft, name: str, graph: Graph, sizes: Sizes, stand_ins: StandIns, watch: Watch
+    ) -> None:
         self.draft, self.name, self.graph, self.watch = draft, name, graph, watch
+        self.sizes, self.stand_ins = sizes, stand_ins
         self.stored: dict[str, str] = {}  # Labels and keys, by their real names.
         self.stored_types = {label: stored_type(label) for label in graph.edge_labels.values}
-        self.label_sets = [[self._name(label) for label in labels] for labels in graph.labels.values]
+        self.label_sets = [
+            [stand_ins.labels.get(label, label) for label in map(self._name, labels)]
+            for labels in graph.labels.values
+        ]
 
     def write(self) -> None:
         """Two transactions are open at a time, so that one is executed while the other commits."""
@@ -70,15 +86,13 @@ class _Loader:
         lanes = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         try:
             self._report("nodes", 0, graph.vertex_count)
-            starts = enumerate(range(0, graph.vertex_count, BATCH))
-            for written in [lanes[at % 2].submit(self._write_nodes, start) for at, start in starts]:
+            batches = enumerate(_batches(np.arange(graph.vertex_count), self.sizes.vertices))
+            for written in [lanes[at % 2].submit(self._write_nodes, rows) for at, rows in batches]:
                 handles += written.result()
                 self._report("nodes", len(handles), graph.vertex_count)
             write = partial(self._write_relationships, np.array(handles, object))
-            for pairs in _side_by_side(graph):
-                for count in [
-                    lanes[at].submit(write, rows) for pair in pairs for at, rows in enumerate(pair)
-                ]:
+            for batches_of_round in _side_by_side(graph, self.sizes.edges):
+                for count in [lanes[lane].submit(write, rows) for lane, rows in batches_of_round]:
                     self._report("relationships", done, graph.edge_count)
                     done += count.result()
         finally:
@@ -87,9 +101,9 @@ class _Loader:
             for lane in lanes:
                 lane.shutdown()
 
-    def _write_nodes(self, start: int) -> list[str]:
+    def _write_nodes(self, batch: Int64s) -> list[str]:
         """Return each vertex's element id."""
-        graph, rows = self.graph, slice(start, start + BATCH)
+        graph, rows = self.graph, slice(batch[0], batch[-1] + 1)
         properties = self._maps(graph.properties[rows]) if graph.properties else []
         members = list(graph.members.take(rows)) if graph.members else []
         handles: list[str] = self._write(
@@ -109,16 +123,21 @@ class _Loader:
 
     def _write_relationships(self, handles: NDArray[Any], rows: Int64s) -> int:
         graph, held = self.graph, self.graph.edge_properties
+        types = [self.stored_types[label] for label in graph.edge_labels.take(rows)]
+        properties = self._maps([held[row] for row in rows.tolist()]) if held else []
         self._write(
             _CREATE_RELATIONSHIPS + (" SET r = $properties[at]" if held else ""),
             sources=handles[graph.sources[rows]].tolist(),
             targets=handles[graph.targets[rows]].tolist(),
-            types=[self.stored_types[label] for label in graph.edge_labels.take(rows)],
-            properties=self._maps([held[row] for row in rows.tolist()]) if held else None,
+            types=types,
+            properties=self.stand_ins.put_in(types, properties),
         )
         return len(rows)
 
     def publish(self, view: View, tx: Transaction) -> None:
+        lock(tx, "MdlGraph", "name", self.name)
+        if tx.run("MATCH (graph:MdlGraph {version: $id}) RETURN true", id=self.draft.id).value():
+            return  # It was committed before, and the answer was lost.
         graph, names = self.graph, [*self.stored.items(), *self.stored_types.items()]
         put_graph(
             tx,
@@ -129,16 +148,18 @@ class _Loader:
             version=self.draft.id,
             vertices=graph.vertex_count,
             edges=graph.edge_count,
+            deletionBatch=self.sizes.deletion_batch,
             aliases=json.dumps({stored: real for real, stored in names if stored != real}),
         )
         self.draft.hold(tx)
+        self.stand_ins.hand_over(tx, self.name, self.draft.id)
         tx.run("MATCH (draft:MdlDraft {id: $id}) DELETE draft", id=self.draft.id).consume()
 
     def _report(self, what: str, done: int, count: int) -> None:
         self.watch.on_progress(Progress(f"writing {what}", detail=f"{done:,} of {count:,}"))
 
     def _write(self, query: str, **parameters: Any) -> list[Any]:
-        return self.draft.writing(lambda tx: tx.run(query, parameters).value())
+        return self.draft.writing_once(lambda tx: tx.run(query, parameters).value())
 
     def _name(self, name: str) -> str:
         if name not in self.stored:
@@ -156,18 +177,24 @@ class _Loader:
         ]
 
 
-def _side_by_side(graph: Graph) -> Iterator[Iterable[Sequence[Int64s]]]:
-    """Rounds of batches of edges, in two lanes that share no vertex, so that they cannot deadlock.
+def _batches(rows: Int64s, sizes: Int64s) -> list[Int64s]:
+    """The rows in order, cut so that no batch has too many of them or too many bytes. None is empty."""
+    ends = np.cumsum(np.maximum(sizes[rows], _BATCH_BYTES // BATCH))
+    return np.split(rows, np.flatnonzero(np.diff(ends // _BATCH_BYTES)) + 1) if len(rows) else []
+
+
+def _side_by_side(graph: Graph, sizes: Int64s) -> Iterator[list[tuple[int, Int64s]]]:
+    """Rounds of batches of edges, each with its lane. The two lanes share no vertex, so they cannot deadlock.
 
     The vertices fall into four groups, which meet two by two in three rounds, as teams do in a league.
     """
-    if graph.edge_count <= BATCH:
-        yield [[np.arange(graph.edge_count)]]
+    if len(in_one_lane := _batches(np.arange(graph.edge_count), sizes)) <= 1:
+        yield [(0, rows) for rows in in_one_lane]
         return
     first, second = graph.sources % 4, graph.targets % 4
     rounds = np.maximum(first ^ second, 1)  # Edges within a group join the first round.
     for round in 1, 2, 3:
         meets_group_0 = (first == 0) | (first == round)
         lanes = [np.flatnonzero((rounds == round) & side) for side in (meets_group_0, ~meets_group_0)]
-        count = max(-(-max(map(len, lanes)) // BATCH), 1)
-        yield zip(*(np.array_split(lane, count) for lane in lanes), strict=True)
+        pairs = zip_longest(*(_batches(lane, sizes) for lane in lanes))
+        yield [(lane, rows) for pair in pairs for lane, rows in enumerate(pair) if rows is not None]

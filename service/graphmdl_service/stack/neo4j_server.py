@@ -30,7 +30,9 @@ server.bolt.telemetry.enabled=false
 dbms.security.allow_csv_import_from_file_urls=false
 server.directories.import=import
 internal.dbms.cypher_ip_blocklist=0.0.0.0/0,::/0
-db.tx_log.rotation.retention_policy=256M size
+db.tx_log.rotation.size=32M
+db.tx_log.rotation.retention_policy=64M size
+db.checkpoint.interval.time=1m
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 """
 JAVA_OPTIONS = (
