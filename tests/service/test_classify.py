@@ -63,7 +63,7 @@ def test_an_explained_member_is_left_out_of_learning(run):
 @pytest.mark.parametrize("way", ["", "--published"])
 def test_the_columns_of_an_explanation_add_up(run, way):
     headline, _, _, *lines, total = run(f"molecules.csv --explain 20 {way}").splitlines()
-    assert headline.startswith("20 is taken for acid, by ")
+    assert headline.startswith("butanoic acid is taken for acid, by ")
     for column in 0, 1:
         cells = [float(cell) for line in lines if (cell := line.split()[column]) != "-"]
         assert sum(cells) == pytest.approx(float(total.split()[column]), abs=0.05 * (len(cells) + 1))
@@ -77,7 +77,7 @@ def test_the_columns_of_an_explanation_add_up(run, way):
         ("ring.gspan star.gspan", "the class 'star' has 8 graphs, fewer than the 10 folds: give --folds 8"),
         ("ring.gspan ./ring.gspan", "given twice"),
         ("ring.gspan molecules.csv", "molecules.csv holds classes of its own"),
-        ("ring.gspan star.gspan --explain 3", "no member '3': members have names such as 'ring:0'"),
+        ("ring.gspan star.gspan --explain 30", "no member '30': members have names such as 'ring:0'"),
         ("ring.gspan star.gspan --folds 2 --min-support 7", "a support of 7 is more than"),
         ("ring.gspan star.gspan --folds 1", "--folds"),
     ],

@@ -46,7 +46,7 @@ def rewritten_picture(
 
 def _formula(summary: Description, excerpt: Excerpt, numbers: Mapping[int, str], room: float) -> svg.Picture:
     labels = summary.graph.labels
-    atoms = [Atom(name_of_labels(labels[v]), v in numbers, numbers.get(v, "")) for v in excerpt.vertices]
+    atoms = [Atom(labels[v], v in numbers, numbers.get(v, "")) for v in excerpt.vertices]
     return molecule(atoms, _coloured_edges(excerpt), room)
 
 

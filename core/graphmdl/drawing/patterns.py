@@ -62,7 +62,9 @@ def _picture(outline: Outline, port_shares: Sequence[float], palette: svg.Palett
     pattern = outline.pattern
     if outline.molecular:
         numbers = port_numbers(port_shares)
-        atoms = [Atom(name, port_shares[v], numbers.get(v, "")) for v, name in enumerate(outline.names)]
+        atoms = [
+            Atom(labels, port_shares[v], numbers.get(v, "")) for v, labels in enumerate(pattern.vertices)
+        ]
         return molecule(atoms, [Line(*edge, svg.INK, 1.5) for edge in pattern.edges])
     nodes = []
     for vertex, name in enumerate(outline.names):

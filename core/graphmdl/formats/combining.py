@@ -8,9 +8,12 @@ import numpy as np
 
 from graphmdl.arrays import Coded, offsets
 from graphmdl.errors import InputError
+from graphmdl.formats.member_names import with_member_names, written_order
 from graphmdl.model.graph import Graph, Properties
 
 T = TypeVar("T", bound=Hashable)
+
+_MOST_GAPS = 1000
 
 
 def with_direction(graph: Graph, directed: bool | None) -> Graph:
@@ -30,22 +33,28 @@ def common_direction(directions: Iterable[bool]) -> bool:
 
 
 def collection_of(graphs: Sequence[Graph]) -> Graph:
-    """Members are numbered on from one graph to the next, and vertex `v` of member 2 has the id `2:v`."""
+    """Members are numbered on from one graph to the next, and vertex `v` of member 2 has the id `2:v`.
+
+    Members that their input names keep those names.
+    """
     ids: list[str] = []
     members: list[Coded[str]] = []
     classes: dict[str, str] = {}
+    names: dict[str, str] = {}
     first = 0
     for graph in graphs:
         own = graph.members or Coded(["0"], np.zeros(graph.vertex_count, np.int32))
-        numbers = [first + number for number in member_numbers(own.values)]
+        places = written_order(graph).argsort().tolist() if graph.member_order else member_numbers(own.values)
+        numbers = [first + place for place in places]
         renamed = Coded([str(number) for number in numbers], own.codes)
         ids += [f"{member}:{id}" for member, id in zip(renamed, ids_within_members(graph), strict=True)]
-        pairs = zip(own.values, renamed.values, strict=True)
+        pairs = list(zip(own.values, renamed.values, strict=True))
+        names |= {new: old for old, new in pairs if graph.member_order}
         classes |= {new: graph.classes[old] for old, new in pairs if old in graph.classes}
         members.append(renamed)
         first = max(numbers, default=first) + 1
     starts = offsets(np.array([graph.vertex_count for graph in graphs]))[:-1]
-    return Graph.build(
+    joined = Graph.build(
         directed=common_direction(graph.directed for graph in graphs),
         ids=ids,
         labels=_joined([graph.labels for graph in graphs]),
@@ -58,12 +67,18 @@ def collection_of(graphs: Sequence[Graph]) -> Graph:
         edge_properties=_joined_properties([(g.edge_properties, g.edge_count) for g in graphs]),
         notes=dict.fromkeys(note for graph in graphs for note in graph.notes),
     )
+    return with_member_names(joined, names)
 
 
 def member_numbers(names: Sequence[str]) -> list[int]:
-    """The numbers that members are named by, or else their places."""
-    if all(name.isdecimal() and len(name) < 8 and str(int(name)) == name for name in names):
-        return [int(name) for name in names]
+    """The numbers that members are named by, or else their places.
+
+    Numbers with wide gaps are names, such as the ids of compounds, and say nothing about a place.
+    """
+    if all(name.isdecimal() and len(name) < 10 and str(int(name)) == name for name in names):
+        numbers = [int(name) for name in names]
+        if max(numbers, default=0) < 2 * len(numbers) + _MOST_GAPS:
+            return numbers
     return list(range(len(names)))
 
 

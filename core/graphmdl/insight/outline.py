@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from graphmdl.insight.smiles import smiles_of
+from graphmdl.insight.smiles import formula_of
 from graphmdl.insight.wording import ANY, arrow, listed, name_of_labels, repeated
 from graphmdl.model.pattern import Pattern
 
@@ -100,7 +100,7 @@ class Outline:
         """SMILES for a part of a molecule, and a short form for the simplest other undirected patterns."""
         edges, count = self.pattern.edges, len(self.names)
         if self.molecular:
-            return smiles_of(self.names, edges)
+            return formula_of(self.pattern)
         pairs = {frozenset(edge[:2]) for edge in edges if edge[0] != edge[1]}
         if self.pattern.directed or not edges or len(pairs) < len(edges):
             return ""

@@ -1,23 +1,99 @@
-"""A part of a molecule as one line of SMILES."""
+"""A part of a molecule as one line: a formula to read, and a SMARTS to search with."""
 
 from collections.abc import Sequence
 from itertools import count
 
-from graphmdl.insight.chemistry import ATOMIC_NUMBERS, BONDS
+from graphmdl.errors import InputError
+from graphmdl.insight.chemistry import (
+    AROMATIC,
+    ATOMIC_NUMBERS,
+    BONDS,
+    DATIVE,
+    SINGLE,
+    AtomKind,
+    atom_kind,
+    has_aromatic_bonds,
+)
 from graphmdl.model.alphabet import Edge
+from graphmdl.model.graph import Graph
+from graphmdl.model.pattern import Pattern
 
-_ORGANIC = {"B", "C", "N", "O", "P", "S", "F", "Cl", "Br", "I", "*"}  # These need no brackets.
+# These need no brackets, and RDKit tells their aromatic atoms by their case.
+_ORGANIC = {"B", "C", "N", "O", "P", "S", "F", "Cl", "Br", "I"}
+_ALSO_AROMATIC = {"Si", "As", "Se", "Te"}
 
 
-def smiles_of(elements: Sequence[str], bonds: Sequence[Edge]) -> str:
-    """An atom that is no one element is written as the wildcard."""
-    around: list[list[tuple[int, int]]] = [[] for _ in elements]
+def formula_of(pattern: Pattern) -> str:
+    """In the notation of SMILES, with a star for any atom. It may have a part of an aromatic ring."""
+    kinds = _kinds(pattern)
+    for first, second, label in pattern.edges:
+        for end in (first, second) if BONDS[label] == AROMATIC else ():
+            kinds[end] = kinds[end]._replace(is_aromatic=bool(kinds[end].element))
+
+    def sign(first: int, second: int, label: str) -> str:
+        implied = AROMATIC if kinds[first].is_aromatic and kinds[second].is_aromatic else SINGLE
+        return "" if BONDS[label] == implied else "~" if BONDS[label] == DATIVE else BONDS[label].sign
+
+    return _line(list(map(_written, kinds)), pattern.edges, [sign(*edge) for edge in pattern.edges])
+
+
+def smarts_of(pattern: Pattern, graph: Graph | None = None) -> str:
+    """The SMARTS that matches exactly the molecules that hold the pattern.
+
+    Give the graph if it was not read from molecules: it may label aromatic atoms like the others.
+    """
+    kinds = _kinds(pattern)
+    if graph is None:
+        ends = (kinds[end] for a, b, label in pattern.edges if BONDS[label] == AROMATIC for end in (a, b))
+        tells_aromatic = all(kind.is_aromatic or not kind.element for kind in ends)
+    else:
+        tells_aromatic = not has_aromatic_bonds(graph.edge_labels.values) or any(
+            kind.is_aromatic for kind in filter(None, map(atom_kind, graph.labels.values))
+        )
+    atoms = [_query(kind, tells_aromatic) for kind in kinds]
+
+    def sign(first: int, second: int, label: str) -> str:
+        """No sign matches single and aromatic bonds, and an aliphatic atom has no aromatic one."""
+        is_aliphatic = atoms[first] in _ORGANIC or atoms[second] in _ORGANIC
+        return "" if BONDS[label] == SINGLE and is_aliphatic else BONDS[label].sign
+
+    return _line(atoms, pattern.edges, [sign(*edge) for edge in pattern.edges])
+
+
+def _kinds(pattern: Pattern) -> list[AtomKind]:
+    kinds = list(filter(None, map(atom_kind, pattern.vertices)))
+    if (
+        pattern.directed
+        or len(kinds) < len(pattern.vertices)
+        or any(e[2] not in BONDS for e in pattern.edges)
+    ):
+        raise InputError("the pattern is no part of a molecule: its labels are not elements and bonds")
+    return kinds
+
+
+def _written(kind: AtomKind) -> str:
+    is_bare = not kind.charge and (kind.element in _ORGANIC or kind.symbol == "*")
+    return kind.symbol if is_bare else f"[{kind.symbol}{kind.charge_sign}]"
+
+
+def _query(kind: AtomKind, tells_aromatic: bool) -> str:
+    if tells_aromatic and kind.element in _ORGANIC:
+        return _written(kind)
+    # Hydrogens are no vertices, but RDKit keeps some as atoms, such as deuterium.
+    tests = [f"#{ATOMIC_NUMBERS[kind.element]}" if kind.element else "!#1"]
+    if kind.is_aromatic or (tells_aromatic and kind.element in _ALSO_AROMATIC):
+        tests.append("a" if kind.is_aromatic else "A")
+    return f"[{';'.join(filter(None, [*tests, kind.charge_sign]))}]"
+
+
+def _line(atoms: Sequence[str], bonds: Sequence[Edge], signs: Sequence[str]) -> str:
+    """The atoms and the bonds' signs, with branches in brackets and rings closed by digits."""
+    around: list[list[tuple[int, int]]] = [[] for _ in atoms]
     for bond, (first, second, _) in enumerate(bonds):
         around[first].append((second, bond))
         around[second].append((first, bond))
-    signs = [BONDS[label].sign for _, _, label in bonds]
     children: dict[int, list[tuple[int, int]]] = {}
-    rings: list[list[int]] = [[] for _ in elements]
+    rings: list[list[int]] = [[] for _ in atoms]
     walked, open_rings = set(), dict[int, int]()
 
     def explore(atom: int) -> int:
@@ -36,8 +112,7 @@ def smiles_of(elements: Sequence[str], bonds: Sequence[Edge]) -> str:
         return 1 + sum(sizes.values())
 
     def write(atom: int) -> str:
-        symbol = elements[atom] if elements[atom] in ATOMIC_NUMBERS else "*"
-        text, taken = symbol if symbol in _ORGANIC else f"[{symbol}]", set(open_rings.values())
+        text, taken = atoms[atom], set(open_rings.values())
         for bond in rings[atom]:
             if bond in open_rings:
                 digit = open_rings.pop(bond)
@@ -45,10 +120,10 @@ def smiles_of(elements: Sequence[str], bonds: Sequence[Edge]) -> str:
             else:
                 digit = open_rings[bond] = next(n for n in count(1) if n not in taken)
                 taken.add(digit)
-            text += str(digit) if digit < 10 else f"%{digit}"
+            text += str(digit) if digit < 10 else f"%{digit}" if digit < 100 else f"%({digit})"
         branches = [signs[bond] + write(child) for child, bond in children[atom]]
         return text + "".join(f"({branch})" for branch in branches[:-1]) + "".join(branches[-1:])
 
-    start = min(range(len(elements)), key=lambda atom: (len(around[atom]), elements[atom] != "C"))
+    start = min(range(len(atoms)), key=lambda atom: (len(around[atom]), atoms[atom] not in ("C", "c")))
     explore(start)
     return write(start)

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from graphmdl.arrays import Floats
 from graphmdl.errors import InputError
 from graphmdl.formats.combining import with_direction
+from graphmdl.formats.member_names import member_names, written_order
 from graphmdl.learning.codes import CoverCode, Covered, SizeCode
-from graphmdl.learning.samples import member_names, members_where, written_order
+from graphmdl.learning.samples import members_where
 from graphmdl.learning.tables import find_tables, pooled
 from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern

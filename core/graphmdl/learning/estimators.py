@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from graphmdl.arrays import Floats, Int32s
 from graphmdl.errors import InputError
 from graphmdl.formats.combining import with_direction
+from graphmdl.formats.member_names import written_order
 from graphmdl.learning.classifier import Classifier, cover_anew
 from graphmdl.learning.explanation import Explanation, explain
-from graphmdl.learning.samples import Reader, written_order
+from graphmdl.learning.samples import Reader
 from graphmdl.learning.tables import find_tables
 from graphmdl.model.graph import Graph
 from graphmdl.options import MiningOptions, Watch

@@ -1,7 +1,7 @@
 """Between lists of graphs, as scikit-learn has them, and collections, as the searches do."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
 
@@ -10,19 +10,10 @@ from numpy.typing import NDArray
 
 from graphmdl.arrays import Coded, Flags, Int64s, groups
 from graphmdl.errors import InputError
-from graphmdl.formats.combining import collection_of, ids_within_members, member_numbers
+from graphmdl.formats.combining import collection_of, ids_within_members
+from graphmdl.formats.member_names import member_names, written_order
 from graphmdl.formats.reading import read
 from graphmdl.model.graph import Graph, Properties
-
-
-def member_names(graph: Graph) -> Sequence[str]:
-    return graph.members.values if graph.members else ["0"]
-
-
-def written_order(graph: Graph) -> Int64s:
-    """The members as their file or list has them, with 2 before 10. A graph sorts them as text."""
-    names = member_names(graph)
-    return np.array(sorted(range(len(names)), key=lambda member: (len(names[member]), names[member])))
 
 
 def members_where(graph: Graph, keep: Flags) -> Graph:
@@ -30,7 +21,10 @@ def members_where(graph: Graph, keep: Flags) -> Graph:
 
 
 def only_member(graph: Graph, name: str) -> Graph:
+    """By its name, or else by its place in the input, counting from 0."""
     names = member_names(graph)
+    if name not in names and name in map(str, range(len(graph.member_order))):
+        name = graph.member_order[int(name)]
     if name not in names:
         raise InputError(f"there is no member {name!r}: members have names such as {names[0]!r}")
     return members_where(graph, np.array(names) == name)
@@ -47,21 +41,15 @@ def with_classes(graph: Graph, without: str | None = None) -> tuple[Graph, NDArr
 
 def collection_of_classes(graphs: Mapping[str, Graph]) -> Graph:
     """From a collection for each class. Member `3` of the class `active` is named `active:3`."""
-    names = [(of, f"{of}:{name}") for of, graph in graphs.items() for name in _names_in_order(graph)]
-    joined = collection_of(list(graphs.values()))
-    places = written_order(joined).argsort().tolist()
-    members = Coded([names[place][1] for place in places], joined.member_codes)
-    ids = [f"{member}:{id}" for member, id in zip(members, ids_within_members(joined), strict=True)]
-    classes = {name: of for of, name in names}
-    columns = {field.name: getattr(joined, field.name) for field in fields(joined)}
-    columns.update(ids=ids, members=members, classes=classes)
-    return Graph.build(**columns)
-
-
-def _names_in_order(graph: Graph) -> list[str]:
-    """As `collection_of` numbers them."""
-    names = member_names(graph)
-    return [names[member] for member in np.argsort(member_numbers(names))]
+    parts = []
+    for of, graph in graphs.items():
+        own = [member_names(graph)[member] for member in written_order(graph)]
+        names = [f"{of}:{name}" for name in member_names(graph)]
+        members = Coded(names, graph.member_codes)
+        ids = [f"{member}:{id}" for member, id in zip(members, ids_within_members(graph), strict=True)]
+        order, classes = [f"{of}:{name}" for name in own], dict.fromkeys(names, of)
+        parts.append(replace(graph, ids=ids, members=members, classes=classes, member_order=order))
+    return collection_of(parts)
 
 
 def read_classes(source: Any, **options: Any) -> tuple[list[Graph], NDArray[np.str_]]:
@@ -122,7 +110,7 @@ class Reader:
                 raise InputError(f"sample {index} is a graph with no vertices")
         if not any(isinstance(graph, Graph) for graph in graphs):
             return self.read(graphs)
-        return collection_of([replace(self.read(graph), members=None) for graph in graphs])
+        return collection_of([replace(self.read(graph), members=None, member_order=()) for graph in graphs])
 
     def read(self, given: Any) -> Graph:
         if isinstance(given, Graph):

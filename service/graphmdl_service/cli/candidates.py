@@ -12,7 +12,7 @@ from graphmdl.options import MAX_CANDIDATES, MiningOptions
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.progress import showing_progress
 from graphmdl_service.cli.reading import read_files, reading_options, view_options
-from graphmdl_service.cli.targets import check_targets
+from graphmdl_service.cli.targets import Force, claim_targets
 from graphmdl_service.cli.terminal import tell
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ def candidates(
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="Stop by then, with the patterns found so far.")
     ] = None,
+    force: Force = False,
 ) -> None:
     """Write the frequent subgraphs as gSpan text, each with its support."""
     options = MiningOptions(
@@ -57,7 +58,7 @@ def candidates(
         min_support=min_support,
         max_candidates=max_candidates,
     )
-    check_targets([out] if out else [], files, are_graphs=True)
+    claim_targets("candidates", [out], files, force)
 
     from graphmdl.formats.writers.gspan import gspan_text
     from graphmdl.formats.writing import write_text

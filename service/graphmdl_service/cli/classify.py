@@ -60,6 +60,7 @@ def classify(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Classify graphs by the class that describes them best: cross-validate, predict or explain."""
+    from graphmdl.formats.member_names import member_names
     from graphmdl.learning import explanation, samples
     from graphmdl.learning.classifier import Classifier
     from graphmdl.learning.validation import cross_validate
@@ -70,6 +71,7 @@ def classify(
         tell(f"{predict} shares no vertex label with the graphs to learn from: expect no useful classes")
     if explain is not None:
         new = samples.only_member(new or graph, explain)
+        explain = member_names(new)[0]
         about = {"member": explain, "class": new.classes.get(explain)}
     training, classes = samples.with_classes(graph, without=None if predict else explain)
     with showing_progress(stoppable=False) as watch:

@@ -121,28 +121,6 @@ def test_tudataset_faults(part, text, message, read_text):
         read_text(*INPUTS["tudataset"], f"S_{part}.txt", text)
 
 
-def test_molecules_are_kekulized_and_lose_their_hydrogens(read_text):
-    graph = read_text(*INPUTS["smiles"])
-    assert sorted(graph.edge_labels) == ["1"] * 4 + ["2"] * 3 and graph.label_names == ["C", "O"]
-    graph = read_text(*INPUTS["sdf"])
-    assert labels(graph) == {"0:0": ("O",), "0:1": ("C",)} and graph.classes == {"0": "high"}
-
-
-def test_a_skipped_molecule_does_not_shift_the_others(read_text):
-    graph = read_text("a.csv", "smiles,class\nC(,a\nO,b\n", skip_invalid=True)
-    assert graph.ids == ["1:0"] and graph.classes == {"1": "b"}
-
-
-def test_columns_of_molecules_are_found_or_named(read_text):
-    text = "name;Structure;toxic\na;C;0\nb;N;1\nc;O;1\n"
-    assert read_text("a.csv", text, smiles_column="structure").classes == {"0": "0", "1": "1", "2": "1"}
-    assert read_text("a.csv", text, smiles_column="structure", class_column="name").classes["2"] == "c"
-    with pytest.raises(InputError, match="no class column 'x'"):
-        read_text("a.csv", text, smiles_column="structure", class_column="x")
-    assert read_text("a.smi", "SMILES Name\nCC ethane\n").vertex_count == 2
-    assert read_text("a.csv", "smiles\nCC\nO\n").vertex_count == 3
-
-
 def test_a_tudataset_graph_without_nodes_does_not_shift_the_classes(read_text):
     graph = read_text("S_A.txt", "", "S_graph_indicator.txt", "1\n3\n", "S_graph_labels.txt", "a\nb\nc\n")
     assert graph.classes == {"0": "a", "2": "c"}

@@ -12,7 +12,6 @@ from graphmdl.insight.findings import findings_of, name_of
 from graphmdl.insight.outline import Outline
 from graphmdl.insight.overview import overview_of
 from graphmdl.insight.shapes import shapes_holding
-from graphmdl.insight.smiles import smiles_of
 from graphmdl.insight.wording import name_of_labels, percent
 from graphmdl.model.pattern import Pattern
 from summaries import acids, films, hostile, named_films
@@ -114,19 +113,6 @@ def test_an_undirected_path_is_written_from_end_to_end():
 def test_words_for_labels_and_fractions():
     assert name_of_labels((".born", "7", "Person")) == "'7':Person {born}"
     assert list(map(percent, (0, 1e-5, 0.126, 0.99999, 1))) == ["0%", "<0.1%", "12.6%", ">99.9%", "100%"]
-
-
-@pytest.mark.parametrize(
-    "smiles", ["CC(=O)O", "N#CC1=CC=CC=C1", "C12C3C4C1C5C2C3C45", "C1CC2(CC1)CC[Se]C2Cl", "c1ccc2ncccc2c1"]
-)
-def test_smiles_are_read_back_as_the_same_molecule(smiles):
-    chem = pytest.importorskip("rdkit.Chem")
-    molecule = chem.MolFromSmiles(smiles)
-    bonds = [
-        (b.GetBeginAtomIdx(), b.GetEndAtomIdx(), str(b.GetBondType()).lower()) for b in molecule.GetBonds()
-    ]
-    written = smiles_of([atom.GetSymbol() for atom in molecule.GetAtoms()], bonds)
-    assert chem.CanonSmiles(written) == chem.CanonSmiles(smiles)
 
 
 def test_the_overview_counts_the_ports_that_shapes_share():

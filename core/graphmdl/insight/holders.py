@@ -1,0 +1,123 @@
+"""Holders: the members of a collection that contain a pattern, whether or not the cover uses it there."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from graphmdl.arrays import Int32s
+from graphmdl.errors import InputError
+from graphmdl.formats.member_names import member_names
+from graphmdl.insight.chemistry import holds_molecules
+from graphmdl.insight.outline import Outline
+from graphmdl.insight.shapes import shapes_of
+from graphmdl.insight.smiles import smarts_of
+from graphmdl.insight.wording import counted
+from graphmdl.matching.counting import Finder
+from graphmdl.model.description import Description, once_per_description
+from graphmdl.model.graph import Graph
+from graphmdl.model.pattern import Pattern
+
+MOST_MATCHES = 1000  # In one member, by default: the leaves of a hub can be chosen in endless ways.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Holders:
+    """The members that contain a pattern. Its length is their number, and iterating gives their names."""
+
+    pattern: Pattern
+    members: Int32s  # Their numbers in the graph, ascending.
+    finder: Finder
+
+    @property
+    def graph(self) -> Graph:
+        return self.finder.graph
+
+    @cached_property
+    def names(self) -> list[str]:
+        """With 2 before 10."""
+        return sorted(map(member_names(self.graph).__getitem__, self.members.tolist()), key=natural_order)
+
+    @property
+    def classes(self) -> dict[str, int]:
+        """The number of holders in each class that has any, the highest first."""
+        return dict(Counter(filter(None, map(self.graph.classes.get, self.names))).most_common())
+
+    @property
+    def description(self) -> str:
+        return description_of(self.pattern, self.graph)
+
+    @property
+    def smarts(self) -> str | None:
+        """Of a pattern in molecules: the SMARTS that matches just these."""
+        return smarts_of(self.pattern, self.graph) if holds_molecules(self.graph) else None
+
+    def matches(self, most: int = MOST_MATCHES) -> dict[str, list[list[str]]]:
+        """By holder, up to `most` of its matches, each as ids in the order of the pattern's vertices.
+
+        Matches that differ only by a symmetry of the pattern count once.
+        """
+        graph, names = self.graph, member_names(self.graph)
+        images = self.finder.matches(self.pattern, self.members, most)
+        found: dict[str, list[list[str]]] = {name: [] for name in self.names}
+        for member, image in zip(graph.member_codes[images[:, 0]].tolist(), images.tolist(), strict=True):
+            found[names[member]].append([graph.ids[vertex] for vertex in image])
+        return found
+
+    def as_json(self) -> dict[str, Any]:
+        """The pattern, and how many hold it."""
+        pattern = self.pattern
+        return {
+            "key": pattern.key,
+            "description": self.description,
+            **({"smarts": smarts} if (smarts := self.smarts) else {}),
+            "vertices": pattern.vertices,
+            "edges": pattern.edges,
+            "holders": len(self),
+        }
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __repr__(self) -> str:
+        return f"<{counted(len(self), 'holder')} of {self.description}>"
+
+
+def holders_of(graph: Graph, patterns: Sequence[Pattern], jobs: int | None = None) -> list[Holders]:
+    """For each of these patterns, found in one pass over the graph."""
+    if not all(pattern.is_connected for pattern in patterns):
+        raise InputError("a pattern must be connected")
+    finder = Finder(graph, jobs)
+    counts = finder.count(patterns)
+    return [Holders(pattern, counts.holders(place), finder) for place, pattern in enumerate(patterns)]
+
+
+@once_per_description
+def holders_by_key(summary: Description) -> dict[str, Holders]:
+    """Of each pattern and each shape of a summary."""
+    patterns = {each.key: each.pattern for each in (*shapes_of(summary), *summary.patterns)}
+    return dict(zip(patterns, holders_of(summary.graph, list(patterns.values())), strict=True))
+
+
+def holder_facts(summary: Description, key: str) -> dict[str, Any]:
+    """What a listing says of a pattern or shape in a collection: `holders`, and for molecules `smarts`."""
+    if not summary.graph.is_collection:
+        return {}
+    holders = holders_by_key(summary)[key]
+    return {"holders": len(holders)} | ({"smarts": smarts} if (smarts := holders.smarts) else {})
+
+
+def description_of(pattern: Pattern, graph: Graph) -> str:
+    """A pattern in one line, with no labels but its own."""
+    return Outline(pattern, molecular=holds_molecules(graph)).description
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """A key that sorts the numbers within names by their value."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [(len(part) * (place % 2), part) for place, part in enumerate(parts)]
