@@ -1,6 +1,7 @@
 """The report, in a real browser."""
 
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -10,9 +11,20 @@ from graphmdl.insight.diff import diff
 from graphmdl.summary import Summary
 from graphmdl_cypher.matching import shape_query
 from graphmdl_service.report import render_report, rendering
-from summaries import HOSTILE, acids, films, hostile, named_films
+from summaries import HOSTILE, acids, films, hostile, named_films, with_properties
 
 PAIRS = [([[f"Kind{n}"], []], [(0, 1, "OF")], [[f"k{n}", "s0"]]) for n in range(8)]
+
+
+def shelves():
+    """Films, and books that their authors wrote, but for one."""
+    uses = [[f"b{n}", f"w{n}"] for n in range(101)]
+    both = [["Book"], ["Writer"]], [(0, 1, "BY"), (1, 0, "WROTE")], uses[1:]
+    one_way = [
+        ([["Book"], ["Writer"]], [(0, 1, "BY")], uses[:1]),
+        ([[], []], [(0, 1, "WROTE")], [["w1", "b2"]]),
+    ]
+    return films([*PAIRS, both, *one_way])
 
 
 @pytest.fixture
@@ -59,17 +71,66 @@ def test_search_paging_and_links_reach_every_card(opened):
     summary = films(PAIRS)
     with opened(render_report(summary)) as page:
         cards, rows = page.locator(".card:visible"), page.locator("#rows tr:visible")
-        expect(cards).to_have_count(6)
-        for words, count in ("kind7", 1), ("movie made", 1), ("acted", 2), ("no such label", 0), ("", 6):
+        expect(cards).to_have_count(5)
+        searches = {
+            "kind7": 1,
+            "movie made": 1,
+            "acted": 2,
+            "Studios": 5,
+            "Kind3:Studio": 1,
+            "no such": 0,
+            "": 5,
+        }
+        for words, count in searches.items():
             page.fill("#search", words)
             expect(cards).to_have_count(count)
-        page.fill("#search", "DIRECTED")
+        page.fill("#search", "<-[DIRECTED]-")
         expect(rows).to_have_count(2)
-        expect(page.locator("#found")).to_have_text("Found 1 shape here, and 2 patterns in the code table.")
-        page.locator(f'#overview a[href="#shape-{summary.shapes[6].key}"]').click()
-        expect(page.locator(f"#shape-{summary.shapes[6].key} .body")).to_be_visible()
-        page.locator("[data-more=cards]").click()
+        expect(page.locator("#found")).to_have_text("Found 1 link, 1 shape, 2 patterns")
+        page.fill("#search", "")
+        page.locator("[data-more=cards]").press("Enter")
         expect(cards).to_have_count(len(summary.shapes))
+        expect(cards.nth(5).locator("summary").first).to_be_focused()
+
+
+def test_the_schema_leads_and_a_kind_leads_to_its_shapes(opened):
+    summary = shelves()
+    with opened(render_report(summary), 768) as page:
+        assert [each.get_attribute("id") for each in page.locator("section").all()][:3] == [
+            "schema",
+            "rules",
+            "shapes",
+        ]
+        expect(page.locator("#links")).to_contain_text("every Book has exactly 1")
+        expect(page.locator(".rule").first).to_contain_text("1 fails")
+        expect(page.locator(".rule pre").first).to_contain_text("NOT EXISTS")
+        page.locator(".diagram:visible a", has_text="Studio").click()
+        page.get_by_role("button", name="Show its 9 shapes").click()
+        expect(page.locator(".card:visible", has_not_text="Studio")).to_have_count(0)
+        page.locator(".kind[open] a").nth(1).click()
+        expect(page.locator(".card[open]")).to_contain_text("Studio")
+        page.click("#of-kind")
+        expect(page.locator(".card:visible").first).to_contain_text("Book")
+
+
+def test_the_report_is_dark_in_dark_mode_and_whole_on_paper(opened):
+    summary = shelves()
+    with opened(render_report(summary), 700, color_scheme="dark") as page:
+        expect(page.locator("body")).to_have_css("background-color", "rgb(18, 18, 19)")
+        page.emulate_media(media="print")
+        page.evaluate("dispatchEvent(new Event('beforeprint'))")
+        expect(page.locator("h1")).to_have_css("color", "rgb(29, 36, 51)")
+        expect(page.locator(".card > .body:visible")).to_have_count(len(summary.shapes))
+        expect(page.locator("#rows tr:visible")).to_have_count(len(summary.patterns))
+        is_cut = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).length"
+        assert page.eval_on_selector_all(".picture, .panel, pre", is_cut) == 0
+
+
+def test_a_result_that_may_mislead_says_so_first():
+    summary = replace(films(), run={"stopped_early": True, "is_outdated": True})
+    header = render_report(summary).partition("</header>")[0]
+    assert "was stopped early" in header
+    assert "an earlier version of the graph" in header
 
 
 def test_molecules_are_searched_by_whole_symbols(opened):
@@ -84,6 +145,14 @@ def test_molecules_are_searched_by_whole_symbols(opened):
 def test_without_scripts_everything_shows(opened):
     with opened(render_report(films(PAIRS)), java_script_enabled=False) as page:
         assert page.locator(".card:visible").count() == 11
+
+
+def test_the_labels_of_a_schema_stay_text(opened):
+    table = [([[text], ["Hub"]], [(0, 1, text)], [[text, "hub"]]) for text in HOSTILE]
+    summary = with_properties(Summary.of_embeddings(True, table), lambda id: {id: 1})
+    with opened(render_report(summary)) as page:
+        assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
+        assert all(text in page.text_content("#schema") for text in HOSTILE if text.isprintable())
 
 
 @pytest.mark.parametrize("directed", [True, False])
@@ -118,7 +187,7 @@ def test_cards_give_way_to_keep_the_file_small(monkeypatch):
     monkeypatch.setattr(rendering, "_FEWEST_CARDS", 2)
     summary = films(PAIRS)
     report = render_report(summary)
-    assert report.count('class="card"') == 2
+    assert report.count('<details class="card') == 2
     assert all(row.key in report for row in summary.patterns)
     assert f'href="#shape-{summary.shapes[2].key}"' not in report
 
@@ -128,7 +197,7 @@ def test_cards_give_way_to_keep_the_file_small(monkeypatch):
 )
 @pytest.mark.parametrize("directed", [True, False])
 def test_the_smallest_graphs_have_a_report(table, directed):
-    assert render_report(Summary.of_embeddings(directed, table)).count('class="card"') == 1
+    assert render_report(Summary.of_embeddings(directed, table)).count('<details class="card') == 1
 
 
 @pytest.mark.parametrize(

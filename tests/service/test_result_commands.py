@@ -22,10 +22,11 @@ def run(monkeypatch, tmp_path, command_line):
     return command_line
 
 
-def test_show_leads_with_shapes(run):
+def test_show_leads_with_the_schema(run):
     lines = run("show films.json").splitlines()
-    assert lines[0].startswith("143 vertices of 3 kinds, and 171 edges in 4 links")
-    assert lines[4:7] == ["    Movie", "      <-[ACTED_IN]- Person", "      <-[DIRECTED]- Person"]
+    assert lines[0] == "143 vertices of 3 kinds, and 171 edges in 4 links"
+    first = lines.index("    Movie")
+    assert lines[first + 2] == "      <-[DIRECTED]- Person  every Movie has exactly 1"
     assert "2 more shapes, with 18.1% of the edges" in run("show films.json --top 1")
     assert "C#N" in run("show acids.json")
     assert len(run("show films.json --patterns").splitlines()) == 6

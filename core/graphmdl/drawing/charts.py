@@ -71,4 +71,4 @@ def overview_svg(summary: Description, linked: int) -> str:
             width = 1 + 4 * math.sqrt(link.ports / links[0].ports)
             tooltip = f"They meet at {counted(link.ports, 'port')}, of which {link.kind_ports:,} {link.kind}"
             lines.append(Line(link.first, link.second, label, "#f3b58f", width, tooltip))
-    return diagram(nodes, lines, False, 1150).whole("How the shapes connect")
+    return diagram(nodes, lines, False, 1150).whole("How the shapes connect", has_links=True)

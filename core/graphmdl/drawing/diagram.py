@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from graphmdl.drawing import svg
+from graphmdl.drawing.compact import compact_layout
 from graphmdl.drawing.layout import Layout, Route, Size, Span, lay_out
 
 _NOTE_SIZE, _NOTE_HEIGHT, _MOST_STACKED = 11, 14, 6
@@ -17,8 +18,7 @@ class Node(NamedTuple):
     notes: Sequence[str] = ()  # Smaller lines below the name.
     colour: tuple[str, str] = svg.GREY
     port_share: float = 0.0  # How often it is a port.
-    repeat: str = ""  # Such as "×2–6".
-    is_inferred: bool = False  # The name is not the pattern's, but what is found there.
+    is_bold: bool = False
     is_round: bool = True
     target: str = ""  # The id of the element that a click leads to.
     inset: svg.Picture | None = None  # In place of the notes.
@@ -33,8 +33,13 @@ class Line(NamedTuple):
     tooltip: str = ""
 
 
-def diagram(nodes: Sequence[Node], lines: Sequence[Line], directed: bool, room: float = 520) -> svg.Picture:
-    """`room` is the width to keep to, if possible. Lines that run alike are drawn as one."""
+def diagram(
+    nodes: Sequence[Node], lines: Sequence[Line], directed: bool, room: float = 520, height: float = 0
+) -> svg.Picture:
+    """`room` is the width to keep to, if possible. Lines that run alike are drawn as one.
+
+    With a `height` to keep to as well, the diagram may be spread around its busiest box.
+    """
     bundles: dict[Line, list[str]] = {}
     for line in lines:
         bundles.setdefault(line._replace(label=""), []).append(line.label)
@@ -49,7 +54,8 @@ def diagram(nodes: Sequence[Node], lines: Sequence[Line], directed: bool, room: 
         Span(line.source, line.target, _text_size(rows) if rows else None, heads[line])
         for line, rows in zip(bundles, labels, strict=True)
     ]
-    layout = _fitting_layout(list(map(_size, nodes)), edges, room)
+    boxes = list(map(_size, nodes))
+    layout = compact_layout(boxes, edges, (room, height)) if height else _fitting_layout(boxes, edges, room)
     parts = [
         *map(_line, bundles, layout.routes),
         *map(_label, labels, layout.routes),
@@ -95,7 +101,7 @@ def _text_size(rows: Sequence[str]) -> Size:
 
 
 def _size(node: Node) -> Size:
-    name = svg.width_of(svg.shortened(node.name)) + (svg.width_of(node.repeat) + 8 if node.repeat else 0)
+    name = svg.width_of(svg.shortened(node.name)) * (1.08 if node.is_bold else 1)
     width, height = node.inset[:2] if node.inset else _text_size(node.notes)
     return max(name + 20, width + 12, 28), 28 + height
 
@@ -104,19 +110,12 @@ def _node(node: Node, centre: svg.Point) -> str:
     (x, y), (width, height) = centre, _size(node)
     (strong, tint), left, top = node.colour, x - width / 2, y - height / 2
 
-    def box(shift: float, **stroke: float | str | None) -> str:
-        corner = {"x": left + shift, "y": top + shift, "rx": 14 if node.is_round else 5}
-        return svg.element("rect", **corner, width=width, height=height, fill=tint, **stroke)
-
-    parts = [box(3, stroke=strong)] if node.repeat else []
-    parts.append(box(0, **port_stroke(node.port_share)) if node.port_share else box(0, stroke=strong))
-    taken = svg.width_of(node.repeat) + 8 if node.repeat else 0
-    if node.repeat:
-        parts.append(
-            svg.text((left + width - taken / 2 - 7, top + 14), node.repeat, fill=strong, font_weight=700)
-        )
-    style = "italic" if node.is_inferred else None
-    parts.append(_short_text((x - taken / 2, top + 14), node.name, 13, font_style=style))
+    stroke = port_stroke(node.port_share) if node.port_share else {"stroke": strong}
+    corner = {"x": left, "y": top, "rx": 14 if node.is_round else 5}
+    parts = [
+        svg.element("rect", **corner, width=width, height=height, fill=tint, **stroke),
+        _short_text((x, top + 14), node.name, 13, font_weight="600" if node.is_bold else None),
+    ]
     if node.inset:
         shift = svg.points((x - node.inset.width / 2, top + 24))
         parts.append(svg.element("g", node.inset.markup, transform=f"translate({shift})"))
@@ -136,7 +135,12 @@ def _line(line: Line, route: Route) -> str:
 
 
 def _label(rows: Sequence[str], route: Route) -> str:
-    return _small_rows(route.label, rows) if route.label else ""
+    """With a halo, so that it can be read where a line crosses it."""
+    if not route.label:
+        return ""
+    return svg.element(
+        "g", _small_rows(route.label, rows), stroke=svg.PAPER, stroke_width=2.5, paint_order="stroke"
+    )
 
 
 def _small_rows(centre: svg.Point, rows: Sequence[str]) -> str:

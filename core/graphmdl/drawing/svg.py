@@ -1,5 +1,6 @@
 """The few SVG elements that pictures are made of. All text enters a picture through `text` or `titled`."""
 
+import re
 from html import escape
 from typing import NamedTuple
 from unicodedata import east_asian_width
@@ -39,11 +40,12 @@ class Picture(NamedTuple):
     height: float
     markup: str
 
-    def whole(self, alternative: str) -> str:
+    def whole(self, alternative: str, has_links: bool = False) -> str:
         """An image of its own, which needs no style sheet and shrinks to fit."""
+        role = "group" if has_links else "img"  # Screen readers skip all that is inside an image.
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width:.0f} {self.height:.0f}" '
-            f'width="{self.width:.0f}" role="img" aria-label="{_escaped(alternative)}" font-size="13" '
+            f'width="{self.width:.0f}" role="{role}" aria-label="{_escaped(alternative)}" font-size="13" '
             f'font-family="system-ui,Helvetica,Arial,sans-serif" text-anchor="middle" fill="{INK}" '
             f'stroke-linecap="round" style="max-width:100%;min-width:{_SMALLEST_SCALE * self.width:.0f}px;'
             f'background:{PAPER}">{self.markup}</svg>'
@@ -90,6 +92,8 @@ def width_of(words: str, size: int = 13) -> float:
 
 def shortened(words: str, most: int = 32) -> str:
     """Keeps the end too, which is what tells IRIs apart."""
+    if len(words) > most:
+        words = re.sub(r"https?://[^\s|]*[#/](?=\w)", "…", words)
     return words if len(words) <= most else f"{words[: most // 2 - 1]}…{words[-most // 2 :]}"
 
 

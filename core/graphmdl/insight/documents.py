@@ -7,13 +7,13 @@ from graphmdl.insight.exceptions import KINDS, Exceptions, Kind, Outlier
 from graphmdl.insight.findings import findings_of, names_of
 from graphmdl.insight.headline import chance_ratio
 from graphmdl.insight.profiles import profiles_of
-from graphmdl.insight.shapes import shapes_of
+from graphmdl.insight.shapes import leading_schema, shapes_of
 from graphmdl.model.description import Description
 
 
 def result_document(summary: Description, top: int | None = None) -> dict[str, Any]:
-    """The figures, the shapes and the code table, or the first `top` of each. It has no embeddings."""
-    graph = summary.graph
+    """The figures, the schema, and all or the first `top` shapes and patterns, without embeddings."""
+    graph, schema = summary.graph, leading_schema(summary)
     return {
         "graphs": graph.member_count,
         "vertices": graph.vertex_count,
@@ -24,6 +24,7 @@ def result_document(summary: Description, top: int | None = None) -> dict[str, A
         "stopped_early": bool(summary.run.get("stopped_early")),
         "is_outdated": bool(summary.run.get("is_outdated")),
         "bits": summary.bits._asdict(),
+        "schema": schema and schema.as_json(),
         "shapes": shape_documents(summary, top),
         "patterns": code_table(summary)[:top],
     }

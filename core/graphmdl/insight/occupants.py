@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphmdl.arrays import Coded, Flags, Int32s, Int64s
+from graphmdl.arrays import Coded, Flags, Int32s, Int64s, groups
 from graphmdl.insight.wording import ANY, name_of_labels, told_from_a_count
 from graphmdl.model.graph import Graph, Labels
 from graphmdl.schema.kinds import Membership
@@ -32,10 +32,13 @@ class Place(NamedTuple):
     inferred: tuple[str, ...] = ()
 
     @property
+    def alternatives(self) -> list[str]:
+        return [*map(told_from_a_count, self.choices), *(f"({name})" for name in self.inferred)]
+
+    @property
     def name(self) -> str:
         """Such as `City`, `Lake|River`, or `(has occupation)` for an inferred kind."""
-        kinds = [*map(told_from_a_count, self.choices), *(f"({name})" for name in self.inferred)]
-        name = name_of_labels(self.labels, most=None)
+        kinds, name = self.alternatives, name_of_labels(self.labels, most=None)
         return "|".join(kinds) + name.removeprefix(ANY) if kinds else name
 
     @property
@@ -86,6 +89,7 @@ class Occupants:
         self._general = Coded.of(map(self._most_general, self._sorts)).codes.tolist()
         self._type_codes = {label: code for code, label in enumerate(graph.edge_labels.values)}
         self._broader: dict[str, set[str]] = {}
+        self._histograms: dict[tuple[Place, str, bool, Place], Int64s] = {}
 
     def at(self, images: Int32s) -> list[Sorts]:
         """The sorts in each column of these embeddings."""
@@ -131,6 +135,15 @@ class Occupants:
     def fitting(self, place: Place) -> Flags:
         """Whether each vertex of the graph is what the place says."""
         return np.array([_fits(sort, place) for sort in self._sorts])[self._codes]
+
+    def histogram(self, near: Place, edge_label: str, outgoing: bool, far: Place) -> Int64s:
+        """How many of the vertices that fit `near` have 0, 1, 2... such edges to one that fits `far`."""
+        if (key := (near, edge_label, outgoing, far)) not in self._histograms:
+            ends, edges = (self.graph.sources, self.graph.targets), self._edges[self._type_codes[edge_label]]
+            starts, stops = (column[edges] for column in (ends if outgoing else ends[::-1]))
+            degrees = np.bincount(starts[self.fitting(far)[stops]], minlength=self.graph.vertex_count)
+            self._histograms[key] = np.bincount(degrees[self.fitting(near)])
+        return self._histograms[key]
 
     def overlap(self, one: Place, other: Place) -> bool:
         """Whether some vertex of the graph fits both places."""
@@ -182,6 +195,10 @@ class Occupants:
             self._broader[label] = {other for other in always if self._sizes[other] > self._sizes[label]}
         broader = set[str]().union(*map(self._broader.__getitem__, real)).intersection(real)
         return tuple(label for label in labels if label not in broader)
+
+    @cached_property
+    def _edges(self) -> dict[int, Int64s]:
+        return dict(groups(self.graph.edge_labels.codes))
 
     @cached_property
     def _roles(self) -> list[int]:

@@ -40,6 +40,10 @@ class Branch(NamedTuple):
     end: int
     words: str  # Such as `-[OCCURRED_AT]-> Location`.
 
+    @property
+    def edge(self) -> tuple[int, int, str]:
+        return (self.start, self.end, self.label) if self.forward else (self.end, self.start, self.label)
+
 
 class Outline:
     """A pattern as a tree that hangs from its most connected vertex."""
@@ -175,7 +179,12 @@ class Outline:
 
     @cached_property
     def _distinct(self) -> dict[int, str]:
-        """Names, numbered where the text refers back to one of several vertices of that name."""
+        """Each vertex's name with its number, if it has one, in reading order."""
+        return {v: self.names[v] + (f" #{self.numbers[v]}" if v in self.numbers else "") for v in self._tree}
+
+    @cached_property
+    def numbers(self) -> dict[int, int]:
+        """Vertices are numbered where the text refers back to one of several that have one name."""
         returned_to = {step.to for steps in self._tree.values() for step in steps if not step.is_new}
         returned_to |= {
             s.to for steps in self._tree.values() for s in steps if len(s.forward + s.backward) > 1
@@ -183,9 +192,8 @@ class Outline:
         returned_to |= {vertex for vertex, steps in list(self._tree.items())[1:] if steps}
         namesakes = Counter(self.names)
         numbered = {self.names[vertex] for vertex in returned_to if namesakes[self.names[vertex]] > 1}
-        seen, distinct = Counter[str](), {}
-        for vertex in self._tree:
-            name = self.names[vertex]
-            seen[name] += 1
-            distinct[vertex] = name + f" #{seen[name]}" * (name in numbered)
-        return distinct
+        seen, numbers = Counter[str](), {}
+        for vertex in (vertex for vertex in self._tree if self.names[vertex] in numbered):
+            seen[self.names[vertex]] += 1
+            numbers[vertex] = seen[self.names[vertex]]
+        return numbers

@@ -52,6 +52,11 @@ class Shape(Drawable):
         return tuple(place.labels for place in self.places)
 
     @property
+    def is_family(self) -> bool:
+        """Whether parts are gathered under it, as they are in a single directed graph."""
+        return bool(self.occupants) and _has_families(self.graph)
+
+    @property
     def one_of(self) -> list[list[str]]:
         """For each vertex, the kinds that it must be one of, where `vertices` does not say it all."""
         return [[*place.choices, *place.inferred] for place in self.places]
@@ -114,6 +119,12 @@ class Shape(Drawable):
                 if to == vertex
             ]
         )
+
+    def kinds_found(self) -> set[str]:
+        """The names of the kinds of all vertices that stand in it, in the cover."""
+        if not self.occupants:
+            return set()
+        return self.occupants.kinds_at(np.concatenate([row.images.ravel() for row in self.rows]))
 
     def kind_tests(self, vertex: int) -> list[KindTest]:
         """A test for each inferred kind that a vertex may be of."""
@@ -182,7 +193,7 @@ class _Variant(Shape):
 
 def leading_schema(summary: Description) -> Schema | None:
     """The schema that a result is told by: that of a single directed graph, and none for any other."""
-    return result_schema(summary) if summary.graph.directed and not summary.graph.is_collection else None
+    return result_schema(summary) if _has_families(summary.graph) else None
 
 
 @once_per_description
@@ -216,6 +227,10 @@ def shapes_holding(shapes: Sequence[Shape], share: float = MOST_EDGES) -> int:
     """How many of the first shapes it takes to cover this share of the edges."""
     covered = np.cumsum([0, *(shape.edge_count for shape in shapes)])
     return int(np.searchsorted(covered, share * covered[-1]))
+
+
+def _has_families(graph: Graph) -> bool:
+    return graph.directed and not graph.is_collection
 
 
 def _is_molecular(graph: Graph) -> bool:

@@ -1,24 +1,34 @@
 """Results as text for the terminal. This runs after every `mine`, so it imports nothing heavy."""
 
+import textwrap
 from collections.abc import Sequence
 from operator import itemgetter
 
 from graphmdl.insight.code_table import code_table
-from graphmdl.insight.headline import ratio_in_words, shapes_in_words, size_in_words
-from graphmdl.insight.shapes import Shape, shapes_holding
+from graphmdl.insight.headline import cautions, ratio_in_words, shapes_in_words, size_in_words
+from graphmdl.insight.neighbours import neighbour_counts
+from graphmdl.insight.shapes import Shape, leading_schema, shapes_holding
 from graphmdl.insight.wording import counted, percent, times
+from graphmdl.schema.text import schema_text
 from graphmdl.summary import Summary
 from graphmdl_service.cli.terminal import plain, print_table
 
-_FEWEST_SHAPES, _MOST_SHAPES, _MOST_LINES = 5, 10, 12
+_FEWEST_SHAPES, _MOST_SHAPES, _MOST_LINES = 5, 10, 17
+_WIDTH, _WIDEST_OUTLINE = 110, 64
 
 
 def print_shapes(summary: Summary, top: int | None) -> None:
-    """By default, those that hold most edges, as far as they fit on a screen or two."""
+    """The schema, where it leads, and then by default the shapes that hold most edges."""
     shapes = summary.shapes
     shown = shapes[: top or min(max(shapes_holding(shapes), _FEWEST_SHAPES), _MOST_SHAPES)]
-    print(f"{size_in_words(summary)}. {shapes_in_words(summary)}")
-    print(f"{ratio_in_words(summary)}\n")
+    for caution in cautions(summary):
+        print(f"{caution}\n")
+    if schema := leading_schema(summary):
+        print(*map(plain, schema_text(schema).split("\n")), sep="\n")
+        print(f"{shapes_in_words(summary)} Each counts with its parts.")
+        print("The counts beside their edges are of the whole graph.\n")
+    else:
+        print(f"{size_in_words(summary)}. {shapes_in_words(summary)}\n")
     if shown[0].outline.molecular:
         rows = (
             [rank, percent(s.share), f"{s.usage:,}", s.key, s.description] for rank, s in enumerate(shown, 1)
@@ -30,6 +40,7 @@ def print_shapes(summary: Summary, top: int | None) -> None:
     if rest := shapes[len(shown) :]:
         share = percent(sum(shape.share for shape in rest))
         print(f"{counted(len(rest), 'more shape')}, with {share} of the edges: see `graphmdl show --top N`.")
+    print(textwrap.fill(ratio_in_words(summary), _WIDTH, break_on_hyphens=False))
 
 
 def print_code_table(summary: Summary, top: int | None) -> None:
@@ -43,9 +54,19 @@ def print_code_table(summary: Summary, top: int | None) -> None:
 
 def _print_outlines(shapes: Sequence[Shape], is_whole: bool) -> None:
     for rank, shape in enumerate(shapes, 1):
-        uses = f"used {times(shape.usage)}, {counted(len(shape.rows), 'pattern')}"
+        uses = f"{counted(len(shape.rows), 'pattern')} used {times(shape.usage)} in the cover"
         print(f"{rank:>2}. {percent(shape.share)} of edges, {uses}, key {shape.key}")
-        lines = shape.outline.lines
+        lines = _family_lines(shape) if shape.is_family else shape.outline.lines
         if len(lines) > _MOST_LINES and not is_whole:
             lines[_MOST_LINES - 1 :] = [f"  and {len(lines) - _MOST_LINES + 1} more lines"]
         print(*(f"    {plain(line)}" for line in lines), sep="\n", end="\n\n")
+
+
+def _family_lines(shape: Shape) -> list[str]:
+    root, *branches = shape.outline.lines
+    width = min(max(map(len, branches), default=0), _WIDEST_OUTLINE)
+    counts = neighbour_counts(shape)
+    lines = [root, *(f"{words:<{width}}  {count}" for words, count in zip(branches, counts, strict=True))]
+    if implied := sorted({label for *_, label in shape.implied}):
+        lines.append(f"  Left out where a rule implies it: {', '.join(implied)}")
+    return lines

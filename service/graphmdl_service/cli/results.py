@@ -7,6 +7,7 @@ import typer
 
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.sources import AsJson, Source
+from graphmdl_service.cli.targets import Force, claim_targets
 from graphmdl_service.cli.terminal import print_json
 
 if TYPE_CHECKING:
@@ -41,10 +42,11 @@ def report(
         typer.Option(metavar="OLD", help="Also show what changed since this summary file, or this run."),
     ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="Default: the source's name.")] = None,
+    force: Force = False,
 ) -> None:
     """Write the report: one HTML file that needs no network."""
     out = out or (source.file.parent if source.file else Path()) / f"{Path(source.title).name}.html"
-    source.check_target(out, since)
+    claim_targets("report", [out], [source.file, since], force)
     source.write_report(out, title, source.reported_changes(since))
 
 

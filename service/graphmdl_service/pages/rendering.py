@@ -7,7 +7,7 @@ from urllib.parse import quote
 import jinja2
 from starlette.responses import HTMLResponse
 
-from graphmdl_service.report.rendering import asset, script_hash, templates
+from graphmdl_service.report.templating import asset, script_hash, templates
 
 _SCRIPT = asset("pages.js", __package__)
 _POLICY = (

@@ -1,44 +1,28 @@
 """Filling the report's templates."""
 
-import base64
-import hashlib
+from collections import defaultdict
 from collections.abc import Mapping
-from importlib.resources import files
 from typing import Any
 
-import jinja2
 from markupsafe import Markup
 
 from graphmdl.drawing.charts import curve_svg, overview_svg
 from graphmdl.drawing.covers import cover_picture, rewritten_picture, small_formula_svg
-from graphmdl.insight import headline, wording
+from graphmdl.insight import headline
 from graphmdl.insight.code_table import code_table
 from graphmdl.insight.diff import diff_in_words, nouns_of
 from graphmdl.insight.exceptions import KINDS, Exceptions
 from graphmdl.insight.excerpt import Excerpt, excerpt_of, member_excerpts
 from graphmdl.insight.findings import MOST_PROFILED, MOST_SHOWN_VERTICES, SHOWN_EXCEPTIONS
-from graphmdl.insight.shapes import shapes_holding
+from graphmdl.insight.shapes import leading_schema, shapes_holding
 from graphmdl.summary import Summary
-from graphmdl_service.report.cards import Cards, search_words
+from graphmdl_service.report.cards import Cards
+from graphmdl_service.report.schema_section import ShapeLink, render_schema
+from graphmdl_service.report.templating import assets_like, script_hash, templates
 
-_CARDS_AND_TABLE_BYTES = 4_400_000
+_CARDS_AND_TABLE_BYTES = 4_000_000
 _ROW_BYTES = 230  # Of the markup and figures in one row of the code table.
 _FEWEST_CARDS = 24
-
-templates = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-templates.filters |= {
-    "number": "{:,.0f}".format,
-    "percent": wording.percent,
-    "counted": wording.counted,
-    "times": wording.times,
-    "search_words": search_words,
-}
 
 
 def render_report(
@@ -54,25 +38,30 @@ def render_report(
     `back` is the address of the page that lists the graph's runs.
     """
     shapes, table, cards = summary.shapes, code_table(summary), Cards(summary, queries or {})
-    rendered = _rendered_cards(cards, sum(_ROW_BYTES + len(record["description"]) for record in table))
+    table_bytes = sum(_ROW_BYTES + len(record["description"]) for record in table)
+    (rendered, shapes_of_kind), schema = _rendered_cards(cards, table_bytes), leading_schema(summary)
+    has_overview = not schema and len(shapes) > 1 and summary.is_port.any()
     excerpt, exceptions = excerpt_of(summary), Exceptions(summary, cards.names)
     odd_members = exceptions.ranked("members")[:SHOWN_EXCEPTIONS]
-    leading, script = shapes_holding(shapes), asset("report.js")
+    leading, script = shapes_holding(shapes), assets_like("report.js")
     return templates.get_template("report.html").render(
         title=title,
         back=back,
         summary=summary,
         graph=summary.graph,
         size=headline.size_in_words(summary),
+        cautions=headline.cautions(summary),
+        chance=headline.chance_ratio(summary),
+        chance_sentence=headline.chance_in_words(summary),
+        schema=schema,
+        schema_section=schema and render_schema(schema, cards.scope, shapes_of_kind),
         leading=leading,
         leading_share=sum(shape.share for shape in shapes[:leading]),
         molecular=shapes[0].outline.molecular,
         curve=Markup(curve_svg(summary) if leading else ""),
         cards=rendered,
         ranks={shape.key: rank for rank, shape in enumerate(shapes, 1)},
-        overview=Markup(
-            overview_svg(summary, len(rendered)) if len(shapes) > 1 and summary.is_port.any() else ""
-        ),
+        overview=Markup(overview_svg(summary, len(rendered)) if has_overview else ""),
         excerpt=excerpt,
         excerpt_text=excerpt.text(cards.names),
         cover=cover_picture(summary, excerpt, cards.names),
@@ -83,21 +72,27 @@ def render_report(
         diff=diff,
         diff_sentences=diff_in_words(diff) if diff else [],
         diff_nouns=nouns_of(diff) if diff else [],
-        style=asset("report.css"),
+        style=assets_like("report.css"),
         script=script,
         script_hash=script_hash(script),
     )
 
 
-def _rendered_cards(cards: Cards, used_bytes: int) -> list[Markup]:
-    """One for each shape, for as long as the file stays small."""
+def _rendered_cards(cards: Cards, used_bytes: int) -> tuple[list[Markup], dict[str, list[ShapeLink]]]:
+    """One for each shape, for as long as the file stays small, and the cards that each kind is found in."""
     template, rendered = templates.get_template("card.html"), list[Markup]()
+    schema, shapes_of_kind = leading_schema(cards.summary), defaultdict(list)
+    number_of = {kind.name: number for number, kind in enumerate(schema.kinds if schema else ())}
     for rank, shape in enumerate(cards.summary.shapes[:MOST_PROFILED], 1):
         if rank > _FEWEST_CARDS and used_bytes > _CARDS_AND_TABLE_BYTES:
             break
-        rendered.append(Markup(template.render(rank=rank, shape=shape, card=cards.of(shape, rank))))
+        card = cards.of(shape, rank)
+        kinds = sorted(number_of[name] for name in card.kinds if name in number_of)
+        rendered.append(Markup(template.render(rank=rank, shape=shape, card=card, kinds=kinds)))
         used_bytes += len(rendered[-1].encode())
-    return rendered
+        for name in card.kinds:
+            shapes_of_kind[name].append(ShapeLink(rank, shape.key, shape.outline.title))
+    return rendered, shapes_of_kind
 
 
 def _likeness(cards: Cards, member: Excerpt) -> str:
@@ -105,12 +100,3 @@ def _likeness(cards: Cards, member: Excerpt) -> str:
     if cards.summary.shapes[0].outline.molecular and len(member.vertices) <= MOST_SHOWN_VERTICES:
         return Markup(small_formula_svg(cards.summary, member))
     return member.text(cards.names)
-
-
-def asset(name: str, package: str | None = __package__) -> Markup:
-    return Markup((files(str(package)) / "assets" / name).read_text(encoding="utf-8"))
-
-
-def script_hash(script: str) -> str:
-    """What a content security policy knows an inline script by."""
-    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -9,7 +9,7 @@ import pytest
 import graphmdl
 from graphmdl.insight.documents import shape_documents
 from graphmdl.insight.earlier_shapes import folded_by_labels
-from graphmdl.insight.neighbours import Neighbours
+from graphmdl.insight.neighbours import neighbour_counts
 from graphmdl.summary import Summary
 from summaries import films, mixed_graph
 
@@ -77,7 +77,7 @@ def test_a_head_that_mostly_repeats_another_is_grafted_onto_it():
 
 def test_counts_beside_edges_are_those_of_the_graph():
     shape = films().shapes[0]
-    assert Neighbours(shape.occupants).along(shape) == ["every Movie has 2 to 4", "every Movie has exactly 1"]
+    assert neighbour_counts(shape) == ["every Movie has 2 to 4", "every Movie has exactly 1"]
 
 
 @pytest.mark.parametrize("seed", range(6))
