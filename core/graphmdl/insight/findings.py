@@ -5,12 +5,12 @@
      "among": {shape key: [for each of its vertices, on how many those were counted, where not on all]},
      "names": {vertex id: name}}
 
-Names are kept for the vertices that a report shows. All else in a report comes from the cover.
+A later diff may have to name any vertex, so all names are kept. In a collection or a very large graph, only
+those of the vertices that a report shows are kept. All else in a report comes from the cover.
 """
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,27 +23,14 @@ from graphmdl.insight.excerpt import excerpt_of, member_excerpts
 from graphmdl.insight.profiles import example_matches, profiles_of
 from graphmdl.insight.shapes import Shape, shapes_of
 from graphmdl.model.description import Description, once_per_description
-from graphmdl.model.graph import Properties
+from graphmdl.model.naming import vertex_names
+from graphmdl.model.view import View
 
 FORMAT = 1
 NAMED_EXCEPTIONS, SHOWN_EXCEPTIONS = 200, 40  # Of each kind.
 MOST_SHOWN_VERTICES = 80  # Of a member that is an exception.
 MOST_PROFILED = 1000  # Shapes.
-
-_NAME_KEYS = (
-    "name",
-    "title",
-    "label",
-    "preflabel",
-    "form",
-    "fullname",
-    "displayname",
-    "givenname",
-    "firstname",
-)
-_SURNAME_KEYS = ("surname", "familyname", "lastname")
-_LESSER_KEYS = ("desc", "address", "email", "phoneno", "reg")
-_LONGEST_NAME = 80
+_MOST_NAMED_IN_FULL = 100_000  # Vertices.
 
 
 @once_per_description
@@ -57,12 +44,14 @@ def findings_of(summary: Description) -> dict[str, Any]:
     if not graph.properties:
         return {}
     key_sets, shapes = Coded.of(list(map(tuple, graph.properties))), shapes_of(summary)[:MOST_PROFILED]
-    names = ((graph.ids[vertex], name_of(graph.properties[vertex])) for vertex in _shown_vertices(summary))
+    is_named_in_full = graph.members is None and graph.vertex_count <= _MOST_NAMED_IN_FULL
+    named = range(graph.vertex_count) if is_named_in_full else _shown_vertices(summary)
+    names = vertex_names(graph, named, View.of_run(summary.run).name_by)
     return {
         "format": FORMAT,
         "filled": {shape.key: _filled(shape, key_sets) for shape in shapes},
         "among": {},
-        "names": {id: name for id, name in names if name},
+        "names": {graph.ids[vertex]: name for vertex, name in names.items()},
     }
 
 
@@ -95,28 +84,6 @@ def names_of(summary: Description, findings: Mapping[str, Any]) -> dict[int, str
     """The names that findings hold, by vertex number."""
     names = findings.get("names")
     return {v: names[id] for v, id in enumerate(summary.graph.ids) if id in names} if names else {}
-
-
-def name_of(properties: Properties) -> str:
-    """What a person would call a vertex, or nothing."""
-    values = (properties[key] for key in _name_keys(tuple(properties)))
-    firsts = (value[0] if isinstance(value, list) and value else value for value in values)
-    words = [str(value).strip() for value in firsts if value != []]
-    if len(words) == 2 and words[1] in words[0]:  # The name already holds the surname.
-        del words[1]
-    return " ".join(words).strip()[:_LONGEST_NAME]
-
-
-@lru_cache(maxsize=1024)
-def _name_keys(keys: tuple[str, ...]) -> list[str]:
-    spelled = {key.rpartition(":")[2].replace("_", "").lower(): key for key in sorted(keys)}
-    surname = [spelled[key] for key in _SURNAME_KEYS if key in spelled][:1]
-    for key in _NAME_KEYS:
-        if key in spelled:
-            return [spelled[key], *surname]
-    others = [*(key for key in spelled if key.endswith("name")), *_LESSER_KEYS]
-    others += [key for key in spelled if key.endswith("code")]
-    return [spelled[key] for key in others if key in spelled][:1]
 
 
 def _filled(shape: Shape, key_sets: Coded[tuple[str, ...]]) -> list[dict[str, float]]:

@@ -8,7 +8,7 @@ import graphmdl
 from graphmdl.insight.code_table import code_table, code_table_csv
 from graphmdl.insight.documents import shape_documents
 from graphmdl.insight.excerpt import excerpt_of
-from graphmdl.insight.findings import findings_of, name_of
+from graphmdl.insight.findings import findings_of
 from graphmdl.insight.outline import Outline
 from graphmdl.insight.overview import overview_of
 from graphmdl.insight.shapes import shapes_holding
@@ -65,21 +65,6 @@ def test_damaged_findings_are_refused(tmp_path, findings):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"findings": findings}))
     with pytest.raises(graphmdl.InputError, match="not a summary file"):
         graphmdl.read_summary(path)
-
-
-@pytest.mark.parametrize(
-    ("properties", "name"),
-    [
-        ({"givenName": "Marie", "familyName": "Curie", "born": 1867}, "Marie Curie"),
-        ({"name": "Marie Curie", "surname": "Curie"}, "Marie Curie"),
-        ({"rdfs:label": ["Paris", "Parigi"]}, "Paris"),
-        ({"company_name": "Acme", "address": "1 Road"}, "Acme"),
-        ({"name": [], "age": 3}, ""),
-        ({"age": 3}, ""),
-    ],
-)
-def test_names(properties, name):
-    assert name_of(properties) == name
 
 
 @pytest.mark.parametrize(
