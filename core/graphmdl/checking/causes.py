@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from graphmdl.arrays import Int64s
-from graphmdl.checking.statements import CHECKS, Statement
-from graphmdl.checking.survey import Survey
+from graphmdl.checking.statements import CHECKS, Check, Statement
+from graphmdl.checking.survey import Survey, among
 from graphmdl.checking.verdict import Finding
 
 # Each check, and those whose violations it may bring about.
-CONSEQUENCES = {
-    "mislabelled": set(CHECKS) - {"mislabelled", "duplicate_edge"},
+CONSEQUENCES: dict[Check, set[Check]] = {
+    "mislabelled": {*CHECKS} - {"mislabelled", "duplicate_edge"},
     "new_kind": {"new_link"},
     "reversed_edge": {"missing_link"},
     "duplicate_edge": {"surplus_link"},
@@ -69,7 +69,4 @@ def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
 def _is_within(finding: Finding, wider: Finding) -> bool:
     if finding.is_beyond_the_schema and not wider.is_beyond_the_schema:
         return False
-    keys, wider_keys = (
-        each.breach.cases[:, 0].astype(np.int64) << 32 | each.breach.cases[:, -1] for each in (finding, wider)
-    )
-    return bool(np.isin(keys, wider_keys).all())
+    return bool(among(finding.breach.cases, wider.breach.cases).all())

@@ -20,8 +20,7 @@ class Missing(NamedTuple):
     """The edges that one rule suggests."""
 
     rule: Rule
-    sources: Int32s
-    targets: Int32s
+    pairs: Int32s  # A row for each, with its source and its target.
     confidence: float
 
 
@@ -78,7 +77,7 @@ def missing_edges(survey: Survey, rule: Rule, claims: Iterable[Claim]) -> Missin
             sources, targets = sources[has_room], targets[has_room]
     holds, count = (rule.holds, rule.cases) if rule.cases else (int(cases.holds.sum()), len(cases.sources))
     return Missing(
-        rule, sources, targets, (holds + 1) / (count + 2)
+        rule, np.c_[sources, targets], (holds + 1) / (count + 2)
     )  # Laplace's rule: few cases promise less.
 
 

@@ -16,6 +16,19 @@ from graphmdl.schema.records import FORMAT, Schema
 Json = Mapping[str, Any]
 Place = tuple[Any, ...]  # The names that lead to a part of a schema: a kind's, then a property's key.
 
+_TYPES: tuple[str, ...] = (
+    "STRING",
+    "INTEGER",
+    "FLOAT",
+    "BOOLEAN",
+    "LIST",
+    "VECTOR",
+    "POINT",
+    "DURATION",
+    "DATE",
+    "TIME",
+)
+_TYPES += ("LOCAL_TIME", "DATE_TIME", "LOCAL_DATE_TIME")
 _WORDS = ("enforce", "required", "unique", "types", "min", "max", "open", "properties", "within")
 
 
@@ -122,6 +135,8 @@ class _Reader:
                 types = dict.fromkeys(map(str, [types] if isinstance(types, str) else types), 0)
             if not isinstance(types, Mapping):
                 raise InputError(f"'types' lists a property's types, such as [\"STRING\"], not {types!r:.60}")
+            if unknown := [name for name in types if name.upper() not in _TYPES and not types[name]]:
+                raise InputError(f"there is no type {unknown[0]!r}; there are: {', '.join(_TYPES)}")
             unique, distinct = _flag(given, "unique"), given.get("distinct")
             is_counted = count is not None and distinct is not None
             unique_is_stated = unique != (distinct == count) if is_counted else count is None

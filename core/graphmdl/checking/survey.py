@@ -38,6 +38,12 @@ class Breach(NamedTuple):
     details: Sequence[Any] | None = None  # Of each case: its number of edges, or its value's type.
 
 
+def among(cases: NDArray[Any], others: NDArray[Any]) -> Flags:
+    """Whether each case is one of some others."""
+    keys, other_keys = (each[:, 0].astype(np.int64) << 32 | each[:, -1] for each in (cases, others))
+    return np.isin(keys, other_keys)
+
+
 class Survey:
     """A graph, sorted by the kinds of a schema. An undirected edge is read both ways, as two arcs."""
 

@@ -1,5 +1,6 @@
 """The outcome of a check, and its JSON."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 from graphmdl.checking import accepting
 from graphmdl.checking.rules import Missing
 from graphmdl.checking.statements import Claim, Statement
-from graphmdl.checking.survey import Breach
+from graphmdl.checking.survey import Breach, among
 from graphmdl.checking.wording import Wording
 from graphmdl.model.graph import Graph
 from graphmdl.model.naming import vertex_in_words
@@ -76,7 +77,7 @@ class Violation:
     def check(self) -> str:
         return self.about.check
 
-    def as_json(self, most: int | None = None) -> dict[str, Any]:
+    def as_json(self) -> dict[str, Any]:
         return {
             "key": self.about.key(),
             "check": self.check,
@@ -84,9 +85,9 @@ class Violation:
                 name: getattr(self, name)
                 for name in ("statement", "text", "count", "unit", "accepted", "bits")
             },
-            "ids": self.ids[:most],
-            "cases": [case._asdict() for case in self.cases[:most]],
-            "suggestions": [each.as_json() for each in self.suggestions[:most]],
+            "ids": self.ids,
+            "cases": [case._asdict() for case in self.cases],
+            "suggestions": [each.as_json() for each in self.suggestions],
             "about": self.about.as_json(),
         }
 
@@ -117,22 +118,18 @@ class Verdict:
     @cached_property
     def suggestions(self) -> list[Suggestion]:
         """The missing edges of all rules, enforced or not, the most confident first."""
-        distinct: dict[tuple[str, str, str], Suggestion] = {}
-        for missing in sorted(self.missing, key=lambda each: -each.confidence):
-            for suggestion in self._suggested[missing.rule]:
-                distinct.setdefault(suggestion[:3], suggestion)
-        return list(distinct.values())
+        return self._suggestions(None)
 
     def as_json(self, most: int | None = None) -> dict[str, Any]:
-        """`most` limits each list of ids, cases and suggestions. Counts stay whole."""
+        """`most` limits each list of ids and of suggestions. Counts stay whole."""
         return {
             "format": FORMAT,
             "against": "itself" if self.is_own else "schema",
             "statements": self.statements,
             "accepted": self.accepted_count,
             "notes": list(self.notes),
-            "violations": [each.as_json(most) for each in self.violations],
-            "suggestions": [each.as_json() for each in self.suggestions[:most]],
+            "violations": [self._violation(each, most).as_json() for each in self.findings],
+            "suggestions": [each.as_json() for each in self._suggestions(most)],
             "directed": self.graph.directed,
             "kinds": [
                 {
@@ -146,7 +143,7 @@ class Verdict:
 
     def as_accepted(self) -> dict[str, Any]:
         """All that fails now, in the form that a later check takes as `accepted`."""
-        entries = []
+        entries: list[dict[str, Any]] = []
         for claim, breach, *_ in self.failures:
             key = claim.statement.key()
             entries.append({"key": key, "statement": self._wording(claim).statement()})
@@ -160,7 +157,7 @@ class Verdict:
     def _wording(self, claim: Claim) -> Wording:
         return Wording(claim.statement, self.kinds, self.graph.directed)
 
-    def _violation(self, finding: Finding) -> Violation:
+    def _violation(self, finding: Finding, most: int | None = None) -> Violation:
         claim, breach, bits, _, accepted = finding
         about, ids, wording = claim.statement, self.graph.ids, self._wording(claim)
         type = about.rule.type if about.rule else about.type
@@ -168,10 +165,14 @@ class Verdict:
             Case([ids[vertex] for vertex in case], self._in_words(case, type))
             for case in breach.cases[:_NAMED_CASES].tolist()
         ]
-        suggestions = self._suggested.get(about.rule, []) if about.rule else []
-        if accepted:
-            new = set(map(tuple, accepting.ids_of(breach.cases, ids)))
-            suggestions = [each for each in suggestions if (each.source, each.target) in new]
+        suggestions = [
+            suggestion
+            for each in self.missing
+            if each.rule == about.rule
+            for suggestion in self._suggested(
+                each._replace(pairs=each.pairs[among(each.pairs, breach.cases)]), most
+            )
+        ]
         count, vertices = len(breach.cases), breach.cases.ravel()
         return Violation(
             about,
@@ -181,24 +182,27 @@ class Verdict:
             "pair" if about.rule else ("vertex", "edge")[breach.cases.shape[1] - 1],
             accepted,
             round(bits, 1),
-            [ids[vertex] for vertex in vertices[np.sort(np.unique(vertices, return_index=True)[1])].tolist()],
+            [
+                ids[vertex]
+                for vertex in vertices[np.sort(np.unique(vertices, return_index=True)[1])[:most]].tolist()
+            ],
             cases,
             suggestions,
         )
 
-    @cached_property
-    def _suggested(self) -> dict[Any, list[Suggestion]]:
-        """By rule."""
-        ids = self.graph.ids
-        return {
-            rule: [
-                Suggestion(
-                    ids[x], rule.type, ids[y], int(1e4 * confidence) / 1e4, self._in_words((x, y), rule.type)
-                )
-                for x, y in zip(sources.tolist(), targets.tolist(), strict=True)
-            ]
-            for rule, sources, targets, confidence in self.missing
-        }
+    def _suggested(self, missing: Missing, most: int | None) -> list[Suggestion]:
+        ids, type, confidence = self.graph.ids, missing.rule.type, math.floor(1e4 * missing.confidence) / 1e4
+        return [
+            Suggestion(ids[x], type, ids[y], confidence, self._in_words((x, y), type))
+            for x, y in missing.pairs[:most].tolist()
+        ]
+
+    def _suggestions(self, most: int | None) -> list[Suggestion]:
+        distinct: dict[tuple[str, str, str], Suggestion] = {}
+        for missing in sorted(self.missing, key=lambda each: -each.confidence):
+            for suggestion in self._suggested(missing, most):
+                distinct.setdefault(suggestion[:3], suggestion)
+        return list(distinct.values())[:most]
 
     def _in_words(self, case: Sequence[int], type: str | None) -> str:
         link = arrow(type or "", directed=self.graph.directed)

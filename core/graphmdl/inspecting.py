@@ -1,23 +1,30 @@
 """Checking whatever `graphmdl.read` reads, against schemas and accepted violations that may be files."""
 
-import json
-from collections.abc import Callable
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+
+import orjson
 
 from graphmdl.checking.accepting import Accepted
 from graphmdl.checking.checker import check_graph
 from graphmdl.checking.standard import Standard
 from graphmdl.checking.verdict import Verdict
 from graphmdl.errors import InputError
+from graphmdl.formats.files import Reading
+from graphmdl.formats.options import ReadOptions
 from graphmdl.formats.reading import read
+from graphmdl.formats.writing import write_text
 from graphmdl.model.description import Description
 from graphmdl.model.view import View
 from graphmdl.schema.results import result_schema
+from graphmdl.surveying import read_schema
 
-Content = TypeVar("Content")
+_LINE_BREAK_IN_A_CASE = re.compile(r"\n {10}|\n {8}(?=\])")
 
 
 def check(source: Any, against: Any = None, *, accepted: Any = None, **options: Any) -> Verdict:
@@ -39,31 +46,48 @@ def check(source: Any, against: Any = None, *, accepted: Any = None, **options: 
 
 
 def read_standard(path: str | PathLike[str]) -> Standard:
-    """The schema in a schema file, or in a summary file."""
-
-    def standard_of(document: Any) -> Standard:
-        is_summary = isinstance(document, dict) and "patterns" in document
-        return Standard.of_json(document.get("schema") if is_summary else document)
-
-    return _read_json(Path(path), standard_of)
+    """The schema in a schema file, with its user's edits, or that of a summary file."""
+    document = _read_json(path)
+    if isinstance(document, dict) and "patterns" in document:
+        return Standard(read_schema(path))
+    with _blaming(path):
+        return Standard.of_json(document)
 
 
 def read_accepted(path: str | PathLike[str]) -> Any:
     """The JSON of a file of accepted violations."""
-
-    def validated(document: Any) -> Any:
+    document = _read_json(path)
+    with _blaming(path):
         Accepted(document or {})
-        return document
-
-    return _read_json(Path(path), validated)
+    return document
 
 
-def _read_json(path: Path, interpret: Callable[[Any], Content]) -> Content:
+def holds_accepted(path: Path) -> bool:
     try:
-        return interpret(json.loads(path.read_bytes()))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+        return path.is_file() and bool(read_accepted(path))
+    except InputError:
+        return False
+
+
+def write_accepted(verdict: Verdict, path: str | PathLike[str]) -> None:
+    """Each case gets a line of its own, so that a change shows well under version control."""
+    text = orjson.dumps(
+        verdict.as_accepted(), option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
+    ).decode()
+    write_text(Path(path), _LINE_BREAK_IN_A_CASE.sub("", text))
+
+
+def _read_json(path: str | PathLike[str]) -> Any:
+    text = Reading(ReadOptions()).open(Path(path)).text()
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"{path}: not JSON: {error}") from None
+
+
+@contextmanager
+def _blaming(path: str | PathLike[str]) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: it is not JSON: {error}") from None

@@ -1,0 +1,1 @@
+"""The Cypher that goes with a check."""
