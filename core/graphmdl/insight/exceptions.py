@@ -1,24 +1,32 @@
-"""Exceptions: the edges, vertices and collection members that the code table explains worst."""
+"""Exceptions: costly edges, vertices and members that also stand out in a way that a person can look into.
+
+Cost alone says little, since every cover leaves ordinary edges over. What a violation has told is left out.
+"""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
-from graphmdl.arrays import Floats, Int64s
+from graphmdl.arrays import Flags, Floats, Int64s
+from graphmdl.checking.statements import CHANCE_IF_NEARLY_TRUE, DEVIATIONS
 from graphmdl.insight.chemistry import BONDS, is_molecular
 from graphmdl.insight.costs import costs_of
-from graphmdl.insight.wording import ANY, arrow, counted, name_of_labels, times, told_from_a_count
+from graphmdl.insight.violations import violations_of
+from graphmdl.insight.wording import arrow, counted, name_of_labels, told_from_a_count
 from graphmdl.model.description import Description
+from graphmdl.model.graph import edge_keys
+from graphmdl.model.naming import vertex_in_words
 
 Kind = Literal["edges", "vertices", "members"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _FEW = 5  # A pattern or label that is used no more often is rare.
-_RARE_SHARE = 0.02  # So is what holds for no more of the edges with one label.
 _FEWEST_PEERS = 20  # With fewer of its like, a thing is compared with all.
+_DEVIATION_PER_MAD = 1.4826  # In a normal distribution, the standard deviation is so many median ones.
 
 
 class Outlier(NamedTuple):
@@ -30,28 +38,48 @@ class Outlier(NamedTuple):
     reason: str
 
 
+class _Oddity(NamedTuple):
+    """One way to stand out: which edges, vertices or members do, and the words for one of them."""
+
+    flags: Flags
+    reason: Callable[[int], str]
+
+
 class Exceptions:
     def __init__(self, summary: Description, names: Mapping[int, str] | None = None) -> None:
         self.summary, self.graph, self.names = summary, summary.graph, names or {}
         self.costs, graph = costs_of(summary), summary.graph
         self._molecular = is_molecular(graph.directed, graph.labels.values, graph.edge_labels.values)
-        self._is_single = np.array([len(row.edges) == 1 for row in summary.patterns])
-        self._is_rare = np.array([row.usage <= _FEW for row in summary.patterns]) & ~self._is_single
 
     def worst(self, kind: Kind, limit: int) -> list[Outlier]:
         describe = {"edges": self._edge, "vertices": self._vertex, "members": self._member}[kind]
         return [describe(number) for number in self.ranked(kind)[:limit].tolist()]
 
     def ranked(self, kind: Kind) -> Int64s:
-        """The numbers of those that take more bits than the median, worst first."""
+        """The numbers of those that stand out and take more bits than the median, worst first."""
         bits = self.bits(kind).round(6)  # Rounding errors must not decide between equals.
-        above = np.flatnonzero(bits > (np.median(bits) if len(bits) else 0))
+        if not len(bits):
+            return np.zeros(0, np.int64)
+        median = np.median(bits)
+        if kind == "members":
+            is_odd = bits > median + DEVIATIONS * _DEVIATION_PER_MAD * np.median(abs(bits - median))
+        else:
+            oddities = self._edge_oddities if kind == "edges" else self._vertex_oddities
+            is_odd = np.logical_or.reduce([each.flags for each in oddities]) & ~self._is_told(kind)
+        above = np.flatnonzero(is_odd & (bits > median))
         return above[np.argsort(-bits[above], kind="stable")]
 
     def bits(self, kind: Kind) -> Floats:
         if kind == "edges":
             return self.costs.edge_bits
         return self._vertex_bits if kind == "vertices" else self._member_bits
+
+    def _is_told(self, kind: Kind) -> Flags:
+        """Whether each edge or vertex is at a vertex that a violation is first of all about."""
+        graph = self.graph
+        ids = {case["ids"][0] for each in violations_of(self.summary)["violations"] for case in each["cases"]}
+        is_told = np.fromiter(map(ids.__contains__, graph.ids), bool, graph.vertex_count)
+        return is_told if kind == "vertices" else is_told[graph.sources] | is_told[graph.targets]
 
     @cached_property
     def _vertex_bits(self) -> Floats:
@@ -72,73 +100,83 @@ class Exceptions:
         per_edge: Floats = bits / np.maximum(np.bincount(owners, minlength=count), 1)
         return per_edge
 
+    @cached_property
+    def _edge_oddities(self) -> list[_Oddity]:
+        graph, types = self.graph, self.graph.edge_labels
+        of_type = types.counts()[types.codes]
+        ends = np.stack((graph.labels.codes[graph.sources], graph.labels.codes[graph.targets]))
+        if not graph.directed:
+            ends.sort(axis=0)
+        keys = edge_keys(ends[0], ends[1], types.codes, len(graph.labels.values), len(types.values))
+        _, links, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        alike = sizes[links]
+
+        def noun(edge: int) -> str:
+            return f"{self._called(types[edge])} {'bond' if self._molecular else 'edge'}".lstrip()
+
+        def rare_ends(edge: int) -> str:
+            first, second = (name_of_labels(graph.labels.values[code]) for code in ends[:, edge])
+            way = f"from {first} to {second}" if graph.directed else f"between {first} and {second}"
+            verb = "runs" if alike[edge] == 1 else "run"
+            return f"only {alike[edge]:,} of {counted(of_type[edge], noun(edge))} {verb} {way}"
+
+        # Between small kinds, a few edges are all that there can be.
+        peers = np.minimum(of_type, graph.labels.counts()[ends].min(axis=0))
+        is_rare_type = (of_type <= _FEW) & _is_stray(of_type, graph.edge_count) & graph.is_collection
+        return [
+            _Oddity(is_rare_type, lambda edge: f"the graph has only {counted(of_type[edge], noun(edge))}"),
+            _Oddity((alike <= _FEW) & _is_stray(alike, peers), rare_ends),
+        ]
+
+    @cached_property
+    def _vertex_oddities(self) -> list[_Oddity]:
+        graph, labels = self.graph, self.graph.labels
+        peers, is_alone = labels.counts()[labels.codes], graph.degrees == 0
+        alone = np.bincount(labels.codes[is_alone], minlength=len(labels.values))[labels.codes]
+        return [
+            _Oddity(
+                (peers <= _FEW) & _is_stray(peers, graph.vertex_count) & (is_alone | graph.is_collection),
+                lambda v: f"the graph has only {counted(peers[v], 'such vertex', 'such vertices')}",
+            ),
+            _Oddity(
+                is_alone & _is_stray(alone, peers),
+                lambda v: f"it has no edges, where {peers[v] - alone[v]:,} of {peers[v]:,} like it have some",
+            ),
+        ]
+
     def _edge(self, edge: int) -> Outlier:
-        graph, row = self.graph, self.summary.patterns[self.costs.edge_rows[edge]]
+        graph = self.graph
         source, target, label = int(graph.sources[edge]), int(graph.targets[edge]), graph.edge_labels[edge]
         alike = np.flatnonzero(graph.edge_labels.codes == graph.edge_labels.codes[edge])
-        oddity = self._oddity(edge, alike)
-        if len(row.edges) > 1 and row.usage > _FEW:
-            reason = f"it joins a pattern that is used {times(row.usage)} to the rest of the graph"
-        elif len(row.edges) > 1:
-            reason = f"its pattern is used only {times(row.usage)}"
-        elif row.usage > _FEW or oddity:
-            reason = "it is in no larger pattern"
-        else:
-            reason = f"it is in no larger pattern, and an edge like it stands alone only {times(row.usage)}"
-        link = arrow(self._called(label), graph.directed)
         return Outlier(
             (graph.ids[source], graph.ids[target]),
             label,
-            f"{self._named(source)} {link} {self._named(target)}",
+            f"{self._named(source)} {arrow(self._called(label), graph.directed)} {self._named(target)}",
             *_beside_peers(self.costs.edge_bits, edge, alike),
-            _sentence([oddity, reason]),
+            _sentence([next(each.reason(edge) for each in self._edge_oddities if each.flags[edge])]),
         )
-
-    def _oddity(self, edge: int, alike: Int64s) -> str:
-        """What sets an edge apart from the others with its label, if anything does."""
-        graph, kinds = self.graph, self.graph.labels.codes
-        source, target = graph.sources[edge], graph.targets[edge]
-        sources, targets = graph.sources[alike], graph.targets[alike]
-        noun = f"{self._called(graph.edge_labels[edge])} {'bond' if self._molecular else 'edge'}".lstrip()
-        if len(alike) <= _FEW:
-            return f"the graph has only {counted(len(alike), noun)}"
-        same = (kinds[sources] == kinds[source]) & (kinds[targets] == kinds[target])
-        if not graph.directed:
-            same |= (kinds[sources] == kinds[target]) & (kinds[targets] == kinds[source])
-        if (count := int(same.sum())) <= max(_RARE_SHARE * len(alike), 1):
-            first, second = (name_of_labels(graph.labels[end]) for end in (source, target))
-            way = f"from {first} to {second}" if graph.directed else f"between {first} and {second}"
-            return f"only {count:,} of {counted(len(alike), noun)} {'runs' if count == 1 else 'run'} {way}"
-        for side, vertex, ends in [("source", source, sources), ("target", target, targets)] * graph.directed:
-            counts = np.bincount(ends)
-            if counts[vertex] > 1 and (counts > 1).sum() <= _RARE_SHARE * (counts > 0).sum():
-                return f"its {side} has {counted(counts[vertex], noun)}, where nearly all others have one"
-        return ""
 
     def _vertex(self, vertex: int) -> Outlier:
         graph = self.graph
-        edges = np.flatnonzero((graph.sources == vertex) | (graph.targets == vertex))
         peers = np.flatnonzero(graph.labels.codes == graph.labels.codes[vertex])
-        reasons = self._reasons(edges)
-        if len(peers) <= _FEW:
-            reasons.insert(0, f"the graph has only {counted(len(peers), 'such vertex', 'such vertices')}")
-        if len(edges) and self.costs.vertex_bits[vertex]:
-            reasons.append("no larger pattern gives its label")
         return Outlier(
             (graph.ids[vertex],),
             ":".join(graph.labels[vertex]),
             self._named(vertex),
             *_beside_peers(self._vertex_bits, vertex, peers),
-            _sentence(reasons),
+            _sentence([each.reason(vertex) for each in self._vertex_oddities if each.flags[vertex]]),
         )
 
     def _member(self, member: int) -> Outlier:
         graph = self.graph
         assert graph.members is not None
         name, inside = graph.members.values[member], graph.members.codes == member
-        reasons = self._reasons(np.flatnonzero(inside[graph.sources]))
-        if alone := int(np.count_nonzero(self.costs.vertex_bits[inside])):
-            reasons.append(f"{counted(alone, 'vertex has', 'vertices have')} a label in no larger pattern")
+        reasons = self._unexplained(np.flatnonzero(inside[graph.sources]))
+        counts = graph.labels.counts()
+        if rare := sorted(
+            {name_of_labels(graph.labels.values[c]) for c in graph.labels.codes[inside] if counts[c] <= _FEW}
+        ):
+            reasons.insert(0, f"it has {', '.join(rare[:_FEW])}, which few others have")
         return Outlier(
             (name,),
             graph.classes.get(name, ""),
@@ -147,27 +185,33 @@ class Exceptions:
             _sentence(reasons),
         )
 
-    def _reasons(self, edges: Int64s) -> list[str]:
-        """Why the edges of one vertex or member are costly."""
+    def _unexplained(self, edges: Int64s) -> list[str]:
+        """Which of a member's edges no common pattern holds."""
         if not len(edges):
-            return ["it has no edges, so no pattern holds it"]
-        reasons, rows = [], self.costs.edge_rows[edges]
-        for flags, place in (self._is_single, "in no larger pattern"), (self._is_rare, "in a rare pattern"):
-            if count := int(flags[rows].sum()):
-                label, most = Counter(self.graph.edge_labels.take(edges[flags[rows]])).most_common(1)[0]
-                detail = f" ({'mostly ' * (most < count)}{self._called(label)})" * (2 * most > count)
-                whole = {1: "its one edge", 2: "both its edges"}.get(count, f"all its {count:,} edges")
-                part = whole if count == len(edges) else f"{count:,} of its {len(edges):,} edges"
-                reasons.append(f"{part}{detail * bool(label)} {'is' if count == 1 else 'are'} {place}")
-        return reasons or ["its patterns have many ports to name, for the few edges that they cover"]
+            return ["it has no edges"]
+        rows = map(self.summary.patterns.__getitem__, self.costs.edge_rows[edges].tolist())
+        left = edges[[len(row.edges) == 1 or row.usage <= _FEW for row in rows]]
+        if not len(left):
+            return ["it is pieced together from many small patterns"]
+        label, most = Counter(self.graph.edge_labels.take(left)).most_common(1)[0]
+        detail = f" ({'mostly ' * (most < len(left))}{self._called(label)})" * (
+            2 * most > len(left) and bool(label)
+        )
+        whole = {1: "its one edge", 2: "both its edges"}.get(len(left), f"all its {len(left):,} edges")
+        part = whole if len(left) == len(edges) else f"{len(left):,} of its {len(edges):,} edges"
+        return [f"{part}{detail} {'is' if len(left) == 1 else 'are'} in no common pattern"]
 
     def _called(self, edge_label: str) -> str:
         return BONDS[edge_label].name if self._molecular else told_from_a_count(edge_label)
 
     def _named(self, vertex: int) -> str:
-        kind = name_of_labels(self.graph.labels[vertex])
-        name = f'"{self.names[vertex]}"' if vertex in self.names else self.graph.ids[vertex]
-        return name if kind == ANY else f"{kind} {name}"
+        return vertex_in_words(self.graph, vertex, self.names.get(vertex))
+
+
+def _is_stray(few: NDArray[Any], among: NDArray[Any] | int) -> Flags:
+    """The test of `Evidence.is_enough`, for many counts at once."""
+    is_stray: Flags = few - 0.5 <= CHANCE_IF_NEARLY_TRUE * among
+    return is_stray
 
 
 def _beside_peers(bits: Floats, number: int, peers: Int64s) -> tuple[float, float]:
@@ -175,5 +219,5 @@ def _beside_peers(bits: Floats, number: int, peers: Int64s) -> tuple[float, floa
 
 
 def _sentence(reasons: list[str]) -> str:
-    text = "; ".join(filter(None, reasons))
+    text = "; ".join(reasons)
     return f"{text[0].upper()}{text[1:]}."

@@ -1,16 +1,14 @@
 """The `diff` command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from graphmdl.errors import InputError
 from graphmdl_service.cli.sources import AsJson, GraphName, RunId, Source
+from graphmdl_service.cli.targets import Force, claim_targets
 from graphmdl_service.cli.terminal import print_json
-
-if TYPE_CHECKING:
-    pass
 
 
 def diff(
@@ -25,8 +23,9 @@ def diff(
         Path | None, typer.Option(metavar="FILE", help="Write the new one's report too.")
     ] = None,
     as_json: AsJson = False,
+    force: Force = False,
 ) -> None:
-    """Show which shapes and patterns appeared, grew, shrank or vanished."""
+    """Show what changed between two results: in the data, in the schema, and in the shapes."""
     from graphmdl_service.cli.printing_changes import print_diff
 
     if graph and not files:
@@ -35,8 +34,7 @@ def diff(
         new, since = Source(files[1], None, run), str(files[0])
     else:
         raise InputError("give either two summary files, the older first, or --graph NAME")
-    if report:
-        new.check_target(report, since)
+    claim_targets("report", [report], files or (), force)
     changes = new.changes(since)
     if report:
         new.write_report(report, None, changes)

@@ -1,40 +1,59 @@
-"""Exceptions and changes as text for the terminal."""
+"""A diff as text for the terminal."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from graphmdl.insight.diff import diff_in_words, nouns_of
-from graphmdl.insight.exceptions import Outlier
+from graphmdl.insight.changes import wording
 from graphmdl_service.cli.terminal import plain
 
-_FROM_TO = "{old:,} -> {new:,}"
+Json = Mapping[str, Any]
 
 
-def print_exceptions(worst: Mapping[str, Sequence[Outlier]]) -> None:
-    for kind, outliers in worst.items():
-        print(f"The {kind} that the table explains worst:\n")
-        for each in outliers:
-            bits = f"{each.bits:.0f} bits{' per edge' * (kind != 'edges')}, usually {each.usual_bits:.0f}"
-            ids = f"  (id{'s' * (len(each.ids) > 1)} {', '.join(each.ids)})" * ('"' in each.subject)
-            print(f"  {plain(each.subject)}{plain(ids)}\n      {bits}. {plain(each.reason)}")
-        print()
-    if not worst:
-        print("Nothing stands out: no part of the graph takes more bits than is usual in it.")
+def print_diff(changes: Json, top: int) -> None:
+    """The data, the schema and the shapes, with the first `top` of each list."""
+    print(*wording.totals_in_words(changes), sep="\n")
+    if "data" in changes:
+        _print_data(changes, top)
+    if schema := changes.get("schema"):
+        _print_list("\nThe schema", [each["text"] for each in schema], 4 * top)
+    print("", " ".join(wording.cover_in_words(changes)), sep="\n")
+    for change, group in groupby(changes["shapes"], itemgetter("change")):
+        lines = [
+            f"{each['key']}  {each['description']}: {wording.shape_edits_in_words(each)}" for each in group
+        ]
+        _print_list(f"Shapes that {wording.CHANGES[change]}", lines, top)
 
 
-def print_diff(changes: Mapping[str, Any], top: int) -> None:
-    """Of each kind of change, the first few."""
-    print(*diff_in_words(changes), sep="\n")
-    for noun in nouns_of(changes):
-        for change, group in groupby(changes[f"{noun}s"], itemgetter("change")):
-            records = list(group)
-            print(f"\n{noun.capitalize()}s that {change}:")
-            for record in records[:top]:
-                edges, usage = record["edges"], record["usage"]
-                added = f" ({edges['added']:,} new to the graph)" if edges["added"] else ""
-                counts = f"edges {_FROM_TO.format(**edges)}{added}, uses {_FROM_TO.format(**usage)}"
-                print(f"  {record['key']}  {counts}\n      {plain(record['description'])}")
-            if len(records) > top:
-                print(f"  and {len(records) - top:,} more")
+def _print_data(changes: Json, top: int) -> None:
+    data, relabelled = changes["data"], changes["vertices"]["relabelled"]
+    members = data["members"] or {}
+    for change in wording.MEMBER_CHANGES:
+        if members.get(change):
+            _print_list(f"\nGraphs {change}", members[f"{change}_names"], top, members[change])
+    for noun, records in ("vertices", data["kinds"]), ("edges", data["links"]):
+        if records:
+            print(f"\n{noun.capitalize()}, by {'kind' if noun == 'vertices' else 'link'}:")
+        for each in records[: 4 * top]:
+            counts = f"{each['old']:,} -> {each['new']:,} ({wording.edits_in_words(each)})"
+            print(f"  {plain(each['name'])}: {counts}")
+            for sign, change in ("-", "removed"), ("+", "added"):
+                texts = [edit["text"] for edit in each[f"{change}_{noun}"]]
+                _print_lines(f"    {sign} ", texts, top, each[change])
+        if len(records) > 4 * top:
+            print(f"  and {len(records) - 4 * top:,} more")
+    if relabelled:
+        _print_list("\nRelabelled", wording.relabellings_in_words(changes), top, relabelled)
+
+
+def _print_list(heading: str, lines: Sequence[str], top: int, count: int | None = None) -> None:
+    print(f"{heading}:")
+    _print_lines("  ", lines, top, len(lines) if count is None else count)
+
+
+def _print_lines(prefix: str, lines: Sequence[str], top: int, count: int) -> None:
+    for line in lines[:top]:
+        print(f"{prefix}{plain(line)}")
+    if (rest := count - len(lines[:top])) > 0:
+        print(f"{prefix}and {rest:,} more")

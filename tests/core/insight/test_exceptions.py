@@ -7,7 +7,10 @@ import graphmdl
 from graphmdl.insight.costs import costs_of
 from graphmdl.insight.documents import worst_of
 from graphmdl.insight.exceptions import Exceptions
+from graphmdl.insight.violations import violations_of
+from graphmdl.model.cover import singleton_cover
 from graphmdl.summary import Summary
+from shops import Shop
 from summaries import acids, films, hostile, named_films
 
 
@@ -39,37 +42,47 @@ def test_the_costs_add_up_to_the_description_length(make):
         assert bits == sorted(bits, reverse=True)
 
 
-def test_the_wrong_edge_comes_first_with_its_ids_names_and_reason():
-    worst = worst_of(named_films(), 1)["edges"][0]
-    assert (worst.ids, worst.label) == (("m1", "m2"), "ACTED_IN")
-    assert worst.subject == 'Movie "Film 1" -[ACTED_IN]-> Movie "Film 2"'
-    assert (
-        worst.reason == "Only 1 of 101 ACTED_IN edges runs from Movie to Movie; it is in no larger pattern."
+def test_a_violation_leads_and_is_not_told_again_as_a_costly_edge():
+    summary = named_films()
+    first = violations_of(summary)["violations"][0]
+    assert first["text"] == (
+        'Movie "Film 1" -[ACTED_IN]-> Movie "Film 2" is of a new kind of link; '
+        "only 1 of 101 ACTED_IN edges runs from a Movie to a Movie."
     )
+    assert worst_of(summary, 5)["edges"] == []
+
+
+def test_nothing_stands_out_in_clean_data():
+    summary = Summary.of_blocks(graph := Shop().graph(), singleton_cover(graph))
+    assert violations_of(summary)["violations"] == []
+    assert worst_of(summary, 5) == {"edges": [], "vertices": [], "members": []}
+
+
+def test_a_costly_edge_between_unusual_labels_is_listed_with_its_reason():
+    homes = [["Person"], ["City", "Place"]], [(0, 1, "AT")], [[f"p{n}", f"c{n}"] for n in range(100)]
+    seas = [["Ship"], ["Place", "Sea"]], [(0, 1, "ON")], [[f"s{n}", f"sea{n}"] for n in range(40)]
+    summary = Summary.of_embeddings(
+        True, [homes, seas, ([["Person"], []], [(0, 1, "AT")], [["odd", "sea0"]])]
+    )
+    [worst] = worst_of(summary, 5)["edges"]
+    assert (worst.ids, worst.label) == (("odd", "sea0"), "AT")
+    assert worst.reason == "Only 1 of 101 AT edges runs from Person to Place:Sea."
     assert worst.bits > 5 * worst.usual_bits
 
 
-def test_a_second_edge_where_one_is_usual_is_named():
-    homes = [["Person"], ["Home"]], [(0, 1, "AT")], [[f"p{n}", f"h{n}"] for n in range(100)]
-    summary = Summary.of_embeddings(True, [homes, ([[], []], [(0, 1, "AT")], [["p0", "h1"]])])
-    assert (
-        "source has 2 AT edges, where nearly all others have one" in worst_of(summary, 1)["edges"][0].reason
-    )
-
-
-def test_a_hub_is_no_exception_for_its_size_but_a_vertex_without_edges_is():
-    worst = Exceptions(films([([["Person"]], [], [["hermit"]]), ([["Ghost"]], [], [["g"]])])).worst(
-        "vertices", 3
-    )
-    assert (worst[0].ids, worst[0].label) == (("g",), "Ghost")
-    assert "it has no edges" in worst[0].reason
-    assert ("ann",) not in [each.ids for each in worst]
+def test_a_vertex_without_edges_is_an_exception_where_its_like_have_some():
+    worst = Exceptions(films([([["Person"]], [], [["hermit"]])])).worst("vertices", 3)
+    assert [(each.ids, each.reason) for each in worst] == [
+        (("hermit",), "It has no edges, where 101 of 102 like it have some.")
+    ]
 
 
 def test_the_odd_molecule_comes_first():
     worst = worst_of(acids(), 1)
     assert worst["members"][0].ids == ("9",)
-    assert worst["members"][0].reason.startswith("All its 3 edges (mostly single) are in no larger pattern")
+    assert worst["members"][0].reason == (
+        "It has N, Se, which few others have; all its 3 edges (mostly single) are in no common pattern."
+    )
     assert worst["edges"][0].reason.startswith("The graph has only 1 triple bond")
 
 

@@ -1,0 +1,118 @@
+"""What an edit did to the schema. Each schema's statements are counted again in the other graph, since two
+schemas may tell the same facts by different kinds, links and rules.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from graphmdl.checking.checker import check_graph
+from graphmdl.checking.rules import LEAST_CONFIDENCE
+from graphmdl.checking.statements import Evidence, Statement
+from graphmdl.checking.survey import Survey
+from graphmdl.insight.wording import counted
+from graphmdl.model.description import Description
+from graphmdl.model.graph import Graph
+from graphmdl.schema.records import Rule, Schema
+from graphmdl.schema.results import result_schema
+from graphmdl.schema.wording import evidence_in_words, kind_name, link_in_words, rule_in_words
+
+Record = dict[str, Any]
+
+_BROKEN = ("missing_link", "surplus_link", "duplicate_edge", "missing_label")
+_CLEAR_RISE = 0.1  # In confidence. A rule that only just passed the bar for being chosen is no news.
+
+
+def schema_changes(old: Description, new: Description, new_names: Mapping[int, str]) -> list[Record]:
+    """Each has a `change`, what it is `of`, that thing's `name`, and a sentence as its `text`."""
+    if old.graph.directed != new.graph.directed:
+        return []
+    before, now = result_schema(old), result_schema(new)
+    in_new, in_old = Survey(new.graph, before.kinds), Survey(old.graph, now.kinds)
+    vanished = list(_absent(before, in_new, "vanished"))
+    gone = {link.type for link in before.links} - set(new.graph.edge_labels.values)
+    return [
+        *vanished,
+        *_absent(now, in_old, "appeared"),
+        *_broken(before, new.graph, new_names, gone),
+        *_rules(before, in_new, now, in_old),
+        *_properties(before, now),
+    ]
+
+
+def _record(change: str, of: str, name: str, text: str) -> Record:
+    return {"change": change, "of": of, "name": name, "text": text}
+
+
+def _absent(schema: Schema, other: Survey, change: str) -> Iterator[Record]:
+    """The kinds and links of a schema that the other graph lacks."""
+    verb = "it had" if change == "vanished" else "it has"
+    for kind, size in zip(schema.kinds, other.membership.sets.sizes.tolist(), strict=True):
+        if not size:
+            vertices = counted(kind.count, "vertex", "vertices")
+            yield _record(
+                change, "kind", kind.name, f"The kind {kind_name(kind)} {change}: {verb} {vertices}."
+            )
+    for link in schema.links:
+        if not len(other.arcs_of(Statement("new_link", *link[:3]))):
+            name = link_in_words(schema, link)
+            yield _record(
+                change, "link", name, f"The link {name} {change}: {verb} {counted(link.edges, 'edge')}."
+            )
+
+
+def _broken(before: Schema, graph: Graph, names: Mapping[int, str], gone: set[str]) -> Iterator[Record]:
+    for each in check_graph(graph, replace(before, rules=()), names=names).violations:
+        if each.check in _BROKEN and each.about.type not in gone:
+            of = "kind" if each.check == "missing_label" else "cardinality"
+            yield _record("broke", of, each.statement, each.text)
+
+
+def _rules(before: Schema, in_new: Survey, now: Schema, in_old: Survey) -> Iterator[Record]:
+    for rule in before.rules:
+        recounted, name = _recounted(rule, in_new), rule_in_words(rule)
+        was, misses = rule.cases - rule.holds, recounted.cases - recounted.holds
+        counts = f"it held in {evidence_in_words(rule)} cases, and now in {evidence_in_words(recounted)}"
+        if misses > was + Evidence(rule.cases, was).further_exceptions(recounted.cases):
+            yield _record("weakened", "rule", name, f"The rule {name} weakened: {counts}.")
+        elif misses < was and recounted.confidence > rule.confidence:
+            yield _record("strengthened", "rule", name, f"The rule {name} strengthened: {counts}.")
+    for rule in now.rules:
+        if _recounted(rule, in_old).confidence < min(LEAST_CONFIDENCE, rule.confidence - _CLEAR_RISE):
+            name = rule_in_words(rule)
+            yield _record(
+                "appeared",
+                "rule",
+                name,
+                f"The rule {name} appeared: it holds in {evidence_in_words(rule)} cases.",
+            )
+
+
+def _recounted(rule: Rule, survey: Survey) -> Rule:
+    cases = survey.cases_of(rule)
+    return replace(rule, cases=len(cases.sources), holds=int(cases.holds.sum()))
+
+
+def _properties(before: Schema, now: Schema) -> Iterator[Record]:
+    """A result from before schemas were stored knows no properties, so nothing is said of them."""
+    if not all(any(kind.properties for kind in schema.kinds) for schema in (before, now)):
+        return
+    for kind in now.kinds:
+        if kind.label is None or kind.name not in before.kind:
+            continue
+        earlier = before.kind[kind.name]
+        olds, news = ({each.key: each for each in version.properties} for version in (earlier, kind))
+        for key in sorted(olds.keys() | news.keys()):
+            old, new, name = olds.get(key), news.get(key), f"{kind.name}.{key}"
+            filled = f"{new.holders if new else 0:,} of {kind.count:,} have it"
+            if not (old and new):
+                change = "appeared" if new else "vanished"
+                yield _record(change, "property", name, f"The property {name} {change}: {filled}.")
+                continue
+            faults = [f"no longer on every vertex: {filled}"] * (
+                old.holders == earlier.count and new.holders < kind.count
+            )
+            faults += ["no longer unique"] * bool(old.unique and new.unique is False)
+            faults += [f"now also {type}" for type in new.types if type not in old.types]
+            if faults and Evidence(old.holders).is_enough:
+                yield _record("broke", "property", name, f"The property {name} is {', and '.join(faults)}.")
