@@ -61,6 +61,7 @@ def assert_nothing_stray(client):
             summary = client.summary(run.graph, run.id)
             expected.update(
                 MdlCodeTable=1,
+                MdlViolation=len(client.violations(run.graph, run.id)),
                 MdlKind=len(summary.schema().kinds),
                 MdlRule=len(summary.schema().rules),
                 MdlPattern=len(summary.patterns),

@@ -40,7 +40,7 @@ _DELETIONS = (
         WITH DISTINCT n LIMIT $batch DETACH DELETE n RETURN count(*)""",
     f"{_PATTERNS} WITH pattern LIMIT $batch DETACH DELETE pattern RETURN count(*)",
     f"{_DRAFT}-[:MDL_HAS_KIND]->()-[r:MDL_LINK]->() WITH r LIMIT $batch DELETE r RETURN count(*)",
-    f"""{_DRAFT}-[:MDL_HAS_KIND|MDL_HAS_RULE]->(n)
+    f"""{_DRAFT}-[:MDL_HAS_KIND|MDL_HAS_RULE|MDL_HAS_VIOLATION]->(n)
         WITH n LIMIT $batch DETACH DELETE n RETURN count(*)""",
     f"{_DRAFT} DETACH DELETE draft RETURN count(*)",
 )

@@ -24,6 +24,7 @@ OWN_LABELS = (
     "MdlShape",
     "MdlKind",
     "MdlRule",
+    "MdlViolation",
     "MdlCodeTable",
     "MdlDraft",
     "MdlRun",

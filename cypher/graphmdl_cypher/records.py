@@ -1,9 +1,10 @@
 """What is stored about graphs, runs and results, as plain typed values."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import datetime
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from graphmdl.errors import InputError
 from graphmdl.model.view import View
@@ -15,7 +16,7 @@ Stop = Literal["cancel", "publish"]
 
 MOST_STARTS = 256
 KEPT_RESULTS, MOST_KEPT = 10, 10_000  # Of a schedule.
-_INPUTS = ("candidates",)  # The fields of a request that may be large.
+_INPUTS = ("candidates", "against")  # The fields of a request that may be large.
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class StoredGraph:
     ratio: float | None
     is_outdated: bool  # It was loaded anew since its current result, which describes an earlier version.
     stopped_early: bool  # The search for its current result was cut short.
+    violations: int | None  # The statements that were broken at its current result, if that was checked.
+    new_violations: int | None  # Those of them with a case that the check before had not found.
 
     def scope(self, view: View) -> Scope:
         return Scope(None if self.attached else self.name, self.attached, view)
@@ -49,6 +52,9 @@ class RunRequest:
     `candidates` are patterns to select among, in place of growing: a gSpan file, graphs or `Pattern`s. Since
     a worker cannot read the caller's files, the client packs them as JSON before it stores the request.
     `matcher` says who finds their embeddings: by default, Cypher.
+
+    `against` pins the schema that the graph is held to: a `Schema`, its JSON or its file. The client stores
+    the JSON, so a later change of the file has no effect.
     """
 
     options: MiningOptions = field(default_factory=MiningOptions)
@@ -58,6 +64,7 @@ class RunRequest:
     previous: bool = False
     candidates: Any = None
     matcher: Matcher | None = None
+    against: Any = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.starts <= MOST_STARTS:
@@ -119,6 +126,7 @@ class Run:
     same_as: str | None  # Unchanged: the run whose result still holds.
     diff_since: str | None  # The run that its stored diff compares with.
     stopped_early: bool  # A time limit or a user cut its search short, so its result may be poor.
+    new_violations: int  # The statements with a case that the check before had not found.
 
     @property
     def is_over(self) -> bool:
@@ -138,6 +146,7 @@ class Schedule:
     view: View
     link: bool
     starts: int
+    is_pinned: bool  # Its runs check against a schema of its own, and not against the one before.
     created_at: datetime
     next_at: datetime
     last_run: str | None
@@ -205,3 +214,19 @@ class Embedding:
     pattern: str
     vertices: list[str]  # The user's ids, in the order of the pattern's vertices.
     is_current: bool  # Whether those nodes are there now, and still match the pattern.
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What a run's check found. Each violation is an entry of `graphmdl check --json`."""
+
+    violations: Sequence[Mapping[str, Any]]  # Each also says, as `new`, how many of its cases are new.
+    new: Sequence[Mapping[str, Any]]  # The same violations, with their new cases alone.
+    failures: Mapping[str, Any]  # Every case, even a tolerated one. The next check takes them as known.
+
+
+class Hashes(NamedTuple):
+    """They tell whether two readings of a graph are the same."""
+
+    content: str  # Of its ids, labels and edges.
+    properties: str

@@ -30,6 +30,7 @@ _FIELDS = f"""
                  .seconds, .queuedAt, .startedAt, .finishedAt, is_lost: {_IS_LOST},
                  is_bad_input: coalesce(run.badInput, false), .schedule, same_as: run.sameAs,
                  diff_since: run.diffSince, has_result: table IS NOT NULL,
+                 new_violations: coalesce(run.newViolations, 0),
                  stopped_early: coalesce(run.stoppedEarly, {STOPPED_EARLY})}}"""
 _IS_NEXT = """run.status = 'queued' AND NOT EXISTS {
     MATCH (other:MdlRun) WHERE other.status IN ['queued', 'running'] AND other.graph = run.graph
@@ -155,13 +156,14 @@ def close(
     ratio: float | None = None,
     seconds: Mapping[str, float] | None = None,
 ) -> None:
-    """End a locked run's attempt. With the status `queued`, another one follows."""
+    """End a locked run's attempt. With the status `queued`, another one follows. A failure is an alert."""
     tx.run(
         f"""{_RUN} SET run.status = $status, run.error = $error, run.ratio = $ratio,
                 run.seconds = coalesce($seconds, run.seconds),
                 run.finishedAt = CASE WHEN $status <> 'queued' THEN datetime() END,
                 run.diff = CASE $status WHEN 'finished' THEN run.diff END,
-                run.diffSince = CASE $status WHEN 'finished' THEN run.diffSince END
+                run.diffSince = CASE $status WHEN 'finished' THEN run.diffSince END,
+                run.alertAt = CASE $status WHEN 'failed' THEN timestamp() END
             REMOVE run.owner, run.leaseUntil, run.phase, run.detail""",
         id=id,
         status=status,

@@ -3,13 +3,16 @@
 import logging
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from graphmdl_cypher.checking.queries import with_queries
+
+from graphmdl.checking.checker import check_graph
 from graphmdl.errors import GraphMDLError, InputError
 from graphmdl.formats.reading import read
 from graphmdl.model.view import View
@@ -42,6 +45,8 @@ from graphmdl_cypher.results.reading import StoredResult
 from graphmdl_cypher.schedules import catalog as schedules
 from graphmdl_cypher.schedules.timing import Timing
 from graphmdl_workers.candidates import packed_candidates
+from graphmdl_workers.inspecting import Baseline, Inspector
+from graphmdl_workers.pinning import GivenSchema, schema_document
 from graphmdl_workers.settings import Settings
 from graphmdl_workers.sources import Sources
 
@@ -161,6 +166,25 @@ class Client:
         return stored.scope(
             (view or View()).over(stored.view) if run is None else self.code_table(graph, run).view
         )
+
+    def check(
+        self,
+        graph: str,
+        against: GivenSchema | None = None,
+        view: View | None = None,
+        *,
+        accepted: Mapping[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        """Hold the graph, as it is now, to a schema or else to itself, as `graphmdl check --json` does.
+
+        `against` is a `Schema`, its JSON or its file. `accepted` is the JSON of the violations to leave out.
+        """
+        standard = None if against is None else schema_document(against, self.graph(graph).directed)
+        scope = self.scope(graph, view=view)
+        verdict = check_graph(
+            self.read(graph, view).graph, standard, accepted=accepted, name_by=scope.view.name_by
+        )
+        return with_queries(verdict.as_json(), scope)
 
     def drop(self, graph: str, *, run: str | None = None, keep: int | None = None) -> list[str]:
         """Delete a graph's runs, results, schedules and loaded nodes. Attached data stays.
@@ -289,7 +313,8 @@ class Client:
         if candidates is not None:
             candidates = packed_candidates(candidates, stored.directed)
         check_view(self.sources.database(stored.server), stored.scope(view), stored.key)
-        return replace(request, view=view, candidates=candidates)
+        against = None if request.against is None else schema_document(request.against, stored.directed)
+        return replace(request, view=view, candidates=candidates, against=against)
 
     # Schedules
 
@@ -307,6 +332,7 @@ class Client:
     ) -> Schedule:
         """Mine a graph at the times of `cron` in `timezone` (default UTC), or `every` so often, as in "1h".
 
+        Each run checks the graph against the schema before it, or against the one that `against` pins.
         The last `keep` results stay. All else is as for `submit`.
         """
         timing = Timing.of(cron, timezone, every)
@@ -397,6 +423,15 @@ class Client:
         """The ids of each match that a pattern's or a shape's Cypher finds now, streamed."""
         _check_page(0, limit)
         return querying.matches(self._at_source(graph, run), key, limit)
+
+    def violations(self, graph: str, run: str | None = None) -> list[dict[str, Any]]:
+        """Those that a run stored with its result. `new` counts each one's cases that were new then."""
+        result = self._result(graph, run)
+        if (stored := result.violations()) is not None:
+            return stored
+        summary = result.summary()  # The first release made no check.
+        inspector = Inspector(summary.graph, summary.schema(), result.graph.scope(result.table.view))
+        return list(map(dict, inspector.inspect(None, Baseline()).violations))
 
     def cypher(self, graph: str, key: str, run: str | None = None) -> str:
         return querying.cypher_of(self._result(graph, run), key)

@@ -12,6 +12,7 @@ from graphmdl.schema.properties import Withheld, type_name
 from graphmdl.summary_file import summary_document
 from graphmdl_cypher.drafts import drafting
 from graphmdl_cypher.graphs.reading import read_attached
+from graphmdl_cypher.records import Hashes, Inspection
 from graphmdl_cypher.results.writing import Result, write_result
 from graphmdl_service.cli.remote import read_database
 
@@ -76,7 +77,9 @@ def test_link_passes_over_a_node_that_has_become_another_since_the_read(client):
         client.database.write(f"CREATE CONSTRAINT FOR (n:{label}) REQUIRE n.id IS UNIQUE")
     graph = client.attach("shop")
     snapshot = read_attached(client.database, View())
-    result = Result.of(mine(snapshot.graph), snapshot, graph.scope(View()), "")
+    result = Result.of(
+        mine(snapshot.graph), snapshot, graph.scope(View()), Hashes("", ""), Inspection([], [], {})
+    )
     client.database.write("MATCH (n:Buyer {id: 11}) DETACH DELETE n")
     client.database.write("MATCH (n:Buyer {id: 1}) SET n.id = 11")
     with drafting(client.database, "draft", "shop") as draft:

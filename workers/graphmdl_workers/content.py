@@ -18,3 +18,13 @@ def content_hash(graph: Graph) -> str:
     for numbers in graph.sources, graph.targets, *(column.codes for column in coded):
         digest.update(numbers.astype("<i4").tobytes())
     return digest.hexdigest()
+
+
+def properties_hash(graph: Graph) -> str:
+    """Of the properties that were read, which a check looks at and a search does not."""
+    digest = hashlib.blake2b(digest_size=16)
+    for column in graph.properties, graph.edge_properties:
+        digest.update(
+            orjson.dumps(column, default=repr, option=orjson.OPT_SORT_KEYS | orjson.OPT_PASSTHROUGH_SUBCLASS)
+        )
+    return digest.hexdigest()

@@ -11,6 +11,7 @@ from graphmdl_workers.broker import RUN_TASK, Broker
 from graphmdl_workers.repeating import repeat
 from graphmdl_workers.settings import Settings
 from graphmdl_workers.sources import Sources
+from graphmdl_workers.webhook import post_alerts
 
 SWEEP_SECONDS = 2
 _RETRY_SECONDS = 30  # A run rides out a restart of Neo4j that takes no longer.
@@ -32,6 +33,7 @@ class Worker:
         repeat(SWEEP_SECONDS, worker.broker.announce_worker)
         repeat(SWEEP_SECONDS, worker.sweep_runs)
         repeat(SWEEP_SECONDS, worker.sweep_drafts)  # Apart, as it may take minutes.
+        repeat(SWEEP_SECONDS, lambda: post_alerts(database, settings))
         return worker
 
     def sweep_runs(self) -> None:

@@ -19,6 +19,7 @@ _GRAPHS = f"""
                    vertices: coalesce(graph.vertices, table.vertices),
                    edges: coalesce(graph.edges, table.edges),
                    current_run: table.run, ratio: table.ratio,
+                   violations: table.violations, new_violations: table.newViolations,
                    is_outdated: {IS_OUTDATED}, stopped_early: {STOPPED_EARLY}}}
     ORDER BY graph.name"""
 
@@ -63,8 +64,10 @@ def put_graph(tx: Transaction, name: str, attached: bool, view: View, **properti
     """Make a graph's node or change it. A version that it held before is left to be deleted."""
     tx.run(
         """MERGE (graph:MdlGraph {name: $name})
-           ON CREATE SET graph.attached = $attached, graph.format = $format, graph.view = '{}'""",
+           ON CREATE SET graph.attached = $attached, graph.format = $format, graph.view = '{}',
+                         graph.server = $server""",
         name=name,
+        server=properties.get("server"),
         attached=attached,
         format=FORMAT,
     ).consume()

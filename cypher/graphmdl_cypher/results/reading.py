@@ -82,6 +82,18 @@ class StoredResult:
         stored = self._json("document").get("schema")
         return Schema.of_json(stored) if stored else self.summary().schema()
 
+    def violations(self) -> list[dict[str, Any]] | None:
+        """The new ones first, and then the most surprising. None if the run made no check."""
+        query = f"""{_TABLE} WHERE table.violations IS NOT NULL
+            RETURN COLLECT {{ MATCH (table)-[:MDL_HAS_VIOLATION]->(v) RETURN v.document ORDER BY v.rank }}"""
+        for documents in self._reading(lambda tx: tx.run(query, run=self.table.run).value()):
+            return list(map(orjson.loads, documents))
+        return None
+
+    def failures(self) -> dict[str, Any] | None:
+        """Every case that its check found, in the form of accepted violations."""
+        return self._json("failures") or None
+
     def summary(self) -> Summary:
         """Rebuilt from the result's own nodes, and checked against the bits that it states.
 

@@ -19,11 +19,14 @@ from graphmdl.options import Progress
 from graphmdl.summary import Summary
 from graphmdl.summary_file import summary_document
 from graphmdl_cypher import runs
+from graphmdl_cypher.alerts import raise_alert
 from graphmdl_cypher.database import BATCH, Transaction, lock
 from graphmdl_cypher.drafts import Draft, SupersededError
 from graphmdl_cypher.graphs.reading import Snapshot
 from graphmdl_cypher.matching import Scope, pattern_query, shape_query
 from graphmdl_cypher.names import ANY_OWN_LABEL
+from graphmdl_cypher.records import Hashes, Inspection
+from graphmdl_cypher.results.violations import write_violations
 from graphmdl_cypher.schema.nodes import write_schema
 
 _SHAPES_A_BATCH = 500
@@ -80,9 +83,12 @@ class Result:
     table: Mapping[str, Any]  # The properties of its MdlCodeTable.
     shapes: list[dict[str, Any]]
     scope: Scope
+    inspection: Inspection
 
     @classmethod
-    def of(cls, summary: Summary, snapshot: Snapshot, scope: Scope, content_hash: str) -> "Result":
+    def of(
+        cls, summary: Summary, snapshot: Snapshot, scope: Scope, hashes: Hashes, inspection: Inspection
+    ) -> "Result":
         graph, bits = summary.graph, summary.bits
         document = {name: part for name, part in summary_document(summary).items() if name != "patterns"}
         table = {
@@ -97,17 +103,24 @@ class Result:
             "ports": int(summary.is_port.sum()),
             "view": json.dumps(asdict(scope.view)),
             "naming": snapshot.naming.to_json(),
-            "contentHash": content_hash,
+            "contentHash": hashes.content,
+            "propertiesHash": hashes.properties,
+            "violations": len(inspection.violations),
+            "newViolations": len(inspection.new),
+            "failures": orjson.dumps(inspection.failures).decode(),
             "version": snapshot.version,
             "stoppedEarly": bool(summary.run.get("stopped_early")),
             "document": orjson.dumps(document).decode(),
         }
-        return cls(summary, snapshot, table, list(_shapes(summary, scope.fitted_to(graph))), scope)
+        return cls(
+            summary, snapshot, table, list(_shapes(summary, scope.fitted_to(graph))), scope, inspection
+        )
 
 
 def write_result(draft: Draft, result: Result, link: bool, report: Callable[[Progress], None]) -> None:
     """`link` adds MDL_COVERS. `report` hears of each batch, and may raise to stop the writing."""
     write_schema(draft, result.summary.schema(), result.scope)
+    write_violations(draft, result.inspection)
     writer = _Writer(draft, result)
     for start in range(0, len(result.shapes), _SHAPES_A_BATCH):
         shapes = result.shapes[start : start + _SHAPES_A_BATCH]
@@ -148,6 +161,8 @@ def publish(draft: Draft, attempt: runs.Attempt, result: Result, seconds: Mappin
             table={**result.table, "linked": attempt.request.link},
         ).consume()
         runs.close(tx, attempt.run, "finished", ratio=result.summary.ratio, seconds=seconds)
+        if attempt.schedule and result.inspection.new:
+            raise_alert(tx, attempt.run, result.inspection.new)
 
     draft.database.writing(switch)
 

@@ -18,7 +18,7 @@ _QUEUED_RUNS = "MATCH (run:MdlRun {status: 'queued', schedule: $id}) RETURN run.
 _FIELDS = """
     OPTIONAL MATCH (run:MdlRun {id: schedule.lastRun})
     RETURN schedule {.id, .graph, .format, .cron, .timezone, .every, .request, .keep, .createdAt, .nextAt,
-                     last_run: run.id, last_status: run.status}
+                     last_run: run.id, last_status: run.status, is_pinned: coalesce(schedule.isPinned, false)}
     ORDER BY schedule.graph, schedule.createdAt"""
 
 
@@ -34,6 +34,7 @@ def add_schedule(
         "format": FORMAT,
         **request.stored(),
         "keep": keep,
+        "isPinned": request.against is not None,
         "leaseSeconds": lease_seconds,
     }
 

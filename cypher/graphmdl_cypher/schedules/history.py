@@ -9,7 +9,7 @@ from graphmdl_cypher import runs
 from graphmdl_cypher.database import Database, Transaction
 from graphmdl_cypher.drafts import SupersededError, delete_abandoned
 from graphmdl_cypher.names import FORMAT, check_format
-from graphmdl_cypher.records import RunRequest
+from graphmdl_cypher.records import Hashes, RunRequest
 from graphmdl_cypher.results.dropping import retire_results
 from graphmdl_cypher.schedules.catalog import lock_graph_of
 
@@ -22,7 +22,13 @@ _RESULTS_BEFORE = """
     WHERE run.number < this.number
     WITH this, run, table ORDER BY run.number DESC
     RETURN run.id AS run, run.format AS format, run.request AS request, table.contentHash AS content,
+           table.propertiesHash AS properties,
            run.stop IS NULL AND run.inputs = this.inputs AS comparable"""
+_LAST_CHECKED = """
+    MATCH (this:MdlRun {id: $run})<-[:MDL_HAS_RUN]-()-[:MDL_HAS_RUN]->(run)
+    WHERE run.schedule = this.schedule AND run.number < this.number
+      AND run.status IN ['finished', 'unchanged']
+    RETURN coalesce(run.sameAs, run.id) ORDER BY run.number DESC LIMIT 1"""
 # Of attached data, only the current result is linked.
 _HAS_LOST_LINKS = """
     MATCH (graph:MdlGraph)-[:MDL_HAS_RUN]->(:MdlRun {id: $run})-[:MDL_PRODUCED]->(own)
@@ -49,10 +55,12 @@ class Earlier(NamedTuple):
     """Among a graph's results in one view, each named by its run."""
 
     newest: str | None
-    same: str | None  # One that mining again would only repeat.
+    same: str | None = None  # One that mining again would only repeat.
+    checked: str | None = None  # The one that the schedule's last run made or confirmed.
+    is_as_checked: bool = False  # The graph is just as it was at that one, even in its properties.
 
 
-def earlier_results(database: Database, attempt: runs.Attempt, content: str) -> Earlier:
+def earlier_results(database: Database, attempt: runs.Attempt, hashes: Hashes) -> Earlier:
     """Results in other views are passed over, so that two schedules of one graph leave each other alone.
 
     A linked result is not the same once its nodes were replaced, even by equal ones: it has lost MDL_COVERS.
@@ -64,12 +72,16 @@ def earlier_results(database: Database, attempt: runs.Attempt, content: str) -> 
             results.append((found, request))
     same = (
         found["run"]
-        for found, request in takewhile(lambda result: result[0]["content"] == content, results)
+        for found, request in takewhile(lambda result: result[0]["content"] == hashes.content, results)
         if found["comparable"]
         and _essence(request) == _essence(attempt.request)
         and not database.read(_HAS_LOST_LINKS, run=found["run"], link=request.link)
     )
-    return Earlier(results[0][0]["run"] if results else None, next(same, None))
+    hashes_of = {found["run"]: (found["content"], found["properties"]) for found, _ in results}
+    checked = next(
+        (run for (run,) in database.read(_LAST_CHECKED, run=attempt.run) if run in hashes_of), None
+    )
+    return Earlier(next(iter(hashes_of), None), next(same, None), checked, hashes_of.get(checked) == hashes)
 
 
 def close_unchanged(

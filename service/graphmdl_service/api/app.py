@@ -7,6 +7,7 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from graphmdl_service.api import (
+    checks,
     downloads,
     errors,
     graphs,
@@ -59,7 +60,7 @@ def create_app(client: Client) -> FastAPI:
     app.state.metrics = monitoring.create_registry(client)
     # This only tells OpenAPI about the token. The guard checks it, for every route that there is.
     token = Depends(HTTPBearer(scheme_name="token", auto_error=False))
-    for part in graphs, schema, runs, results, downloads, schedules, monitoring, sessions, pages:
+    for part in graphs, schema, runs, results, checks, downloads, schedules, monitoring, sessions, pages:
         app.include_router(part.router, dependencies=[token], responses=_FAILURES)
     app.include_router(graphs.servers_router, dependencies=[token], responses=_FAILURES)
     app.include_router(monitoring.open_router)

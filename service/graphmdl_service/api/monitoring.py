@@ -16,6 +16,7 @@ from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from graphmdl.errors import GraphMDLError
+from graphmdl_cypher.alerts import count_alerts
 from graphmdl_cypher.records import Status
 from graphmdl_service.api.guard import HEALTH
 from graphmdl_service.api.parameters import TheClient
@@ -80,10 +81,14 @@ class _StoredFigures(Collector):
         graphs, counts = self.client.graphs(), self.client.run_counts()
         yield GaugeMetricFamily("graphmdl_graphs", "Graphs, loaded or attached.", len(graphs))
         yield GaugeMetricFamily("graphmdl_schedules", "Schedules.", len(self.client.schedules()))
+        waiting = count_alerts(self.client.database)
+        yield GaugeMetricFamily("graphmdl_alerts_waiting", "Alerts that the webhook has not taken.", waiting)
         for field, meaning in (
             ("ratio", "The current result's compression ratio."),
             ("vertices", "As loaded, or as last mined."),
             ("edges", "As loaded, or as last mined."),
+            ("violations", "The statements that were broken at the current result."),
+            ("new_violations", "Those of them with a case that the check before had not found."),
             ("is_outdated", "1 if the graph was loaded anew since its current result."),
         ):
             known = {(each.name,): value for each in graphs if (value := getattr(each, field)) is not None}

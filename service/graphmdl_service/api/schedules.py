@@ -1,6 +1,6 @@
 """The routes of schedules."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter
 from pydantic import Field, StrictFloat
@@ -23,6 +23,8 @@ class NewSchedule(Mining):
     """Such as "30s" or "1h30m", or a number of seconds."""
     keep: Annotated[int, Field(ge=1, le=MOST_KEPT)] = KEPT_RESULTS
     """How many of its results stay."""
+    against: dict[str, Any] | None = None
+    """The JSON of a schema that each run checks against. Default: the schema of the run before."""
 
 
 @router.post("/graphs/{graph}/schedules", status_code=201)

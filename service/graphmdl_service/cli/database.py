@@ -17,7 +17,7 @@ from graphmdl_service.cli.terminal import plain, print_json, print_table, tell
 
 if TYPE_CHECKING:
     from graphmdl.model.view import View
-    from graphmdl_cypher.records import StoredGraph
+    from graphmdl_cypher.records import Run, StoredGraph
     from graphmdl_service.client import Client
 
 GraphName = Annotated[str, typer.Option("--graph", metavar="NAME", help="The graph's name in Neo4j.")]
@@ -125,7 +125,7 @@ def runs(
                 f"{run.queued_at.astimezone():%Y-%m-%d %H:%M:%S}",
                 _shown(run.ratio, ".1%"),
                 _shown(sum(run.seconds.values()) or None, ".1f"),
-                run.phase or run.error or ("stopped early" if run.stopped_early else ""),
+                _note_on_run(run),
             ]
             for run in found
         ),
@@ -204,6 +204,15 @@ def drop(
         dropped = client.drop(graph, run=run, keep=keep)
         part = "" if keep is None else f"{len(dropped):,} of the results of "
         print(plain(f"Dropped {f'the run {run} of ' if run else part}{graph!r} from {client.target}"))
+
+
+def _note_on_run(run: "Run") -> str:
+    new = run.new_violations
+    notes = (
+        f"{new:,} new violation{'s' * (new > 1)}" if new else "",
+        "stopped early" if run.stopped_early else "",
+    )
+    return run.phase or run.error or ", ".join(filter(None, notes))
 
 
 def _note_on_result(graph: "StoredGraph") -> str:

@@ -1,7 +1,8 @@
 """The `schedule` commands."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -36,6 +37,10 @@ def add(
         str | None, typer.Option(metavar="1h", help="In place of --cron: 30s, 15m, 1h30m, 1d and so on.")
     ] = None,
     keep: Annotated[int, typer.Option(metavar="N", help="Keep this many of its results.")] = 10,
+    against: Annotated[
+        Path | None,
+        typer.Option(metavar="SCHEMA.json", help="Check against this. Default: the schema before."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Add a schedule, and print its id."""
@@ -43,7 +48,9 @@ def add(
     from graphmdl_service.client import Client
 
     with Client() as client:
-        added = client.add_schedule(graph, request, Timing.of(cron, timezone, every), keep)
+        added = client.add_schedule(
+            graph, replace(request, against=against), Timing.of(cron, timezone, every), keep
+        )
         tell(f"Scheduled {graph!r} in {client.target}: {added.when}, first at {_next_time(added)}")
         _warn_without_scheduler(client)
     print(_as_json(asdict(added)) if as_json else added.id)
@@ -64,9 +71,17 @@ def list_(
         print(_as_json([asdict(each) for each in found]))
         return
     print_table(
-        ["id", "graph", "when", "next", "keep", "last run"],
+        ["id", "graph", "when", "next", "keep", "checks against", "last run"],
         (
-            [each.id, each.graph, each.when, _next_time(each), each.keep, each.last_status or ""]
+            [
+                each.id,
+                each.graph,
+                each.when,
+                _next_time(each),
+                each.keep,
+                "pinned" if each.is_pinned else "previous",
+                each.last_status or "",
+            ]
             for each in found
         ),
     )
