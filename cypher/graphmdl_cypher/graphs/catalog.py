@@ -39,7 +39,7 @@ def get_graph(database: Database, name: str) -> StoredGraph:
 
 
 def no_such_graph(name: str) -> NotFoundError:
-    return NotFoundError(f"there is no graph {name!r}: make it with `graphmdl load` or `graphmdl attach`")
+    return NotFoundError(f"there is no graph {name!r}: load or attach one under that name")
 
 
 def has_own_data(database: Database) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 import jinja2
+from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from graphmdl_service.report.templating import asset, script_hash, templates
@@ -41,3 +42,8 @@ def render_page(
 ) -> HTMLResponse:
     content = _templates.get_template(template).render(values)
     return HTMLResponse(content, status_code, {"Content-Security-Policy": _POLICY, **(headers or {})})
+
+
+def render_part(template: str, /, **values: Any) -> Markup:
+    """A part of a page that is kept and used again."""
+    return Markup(_templates.get_template(template).render(values))

@@ -12,6 +12,7 @@ from graphmdl_cypher.records import KEPT_RESULTS, Run
 from graphmdl_service.api import remembered
 from graphmdl_service.api.monitoring import health_of
 from graphmdl_service.api.parameters import LARGEST_PAGE, GraphName, Limit, Since, Table, TheClient
+from graphmdl_service.pages.findings import findings_html, result_before
 from graphmdl_service.pages.history import history_svg
 from graphmdl_service.pages.rendering import page_of, render_page
 
@@ -29,6 +30,7 @@ def graphs_page(client: TheClient) -> HTMLResponse:
         "graphs.html",
         graphs=client.graphs(),
         last=last,
+        servers=client.servers(),
         health=health_of(client),
         formats=FORMATS,
         max_upload=client.settings.max_upload,
@@ -36,13 +38,23 @@ def graphs_page(client: TheClient) -> HTMLResponse:
 
 
 @router.get("/graphs/{graph}")
-def graph_page(client: TheClient, graph: GraphName, runs: Limit = _SHOWN_RUNS) -> HTMLResponse:
+def graph_page(
+    client: TheClient, graph: GraphName, runs: Limit = _SHOWN_RUNS, shown: str | None = None
+) -> HTMLResponse:
+    """`shown` names the findings that the browser has already, which are then left out."""
     stored, found = client.graph(graph), client.runs(graph, runs + _READ_RUNS)
     over = _folded([run for run in found if run.is_over])
     ratios = [(run.finished_at, run.ratio) for run, _ in over if run.finished_at and run.ratio is not None]
     results = [run for run in reversed(found) if run.has_result]
+    version, findings = "", Markup()
+    if stored.current_run:
+        since = result_before(client.run(stored.current_run), found)
+        if (version := f"{stored.current_run}-{since}") != shown:
+            findings = findings_html(client, graph, stored.current_run, since)
     return render_page(
         "graph.html",
+        findings=findings,
+        findings_version=version,
         graph=stored,
         table=client.code_table(graph, stored.current_run) if stored.current_run else None,
         open_runs=[run for run in reversed(found) if not run.is_over],

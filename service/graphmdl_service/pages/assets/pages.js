@@ -35,17 +35,41 @@ function spendTicket() {
 
 // Forms. `data-send` is a method and an address; a field called `a.b` becomes {a: {b: ...}}.
 
+/** The server's messages name the options of the command line. Here each is the control that stands for it. */
+function inWordsOf(form, message) {
+  return message.replace(/(?<![\w'"`-])--([a-z]+(?:-[a-z]+)*)/g, (flag, option) => {
+    const name = option.replaceAll("-", "_");
+    const label = form.querySelector(`[name="${name}"], [name$=".${name}"]`)?.labels?.[0];
+    const words = [...(label?.childNodes ?? [])].filter((node) => node.nodeType === Node.TEXT_NODE);
+    return label ? `“${words.map((node) => node.data).join("").split(":")[0].trim()}”` : flag;
+  }).replace(/^(?:options\.)?([a-z_]+): /, (whole, name) => {
+    const control = inWordsOf(form, `--${name.replaceAll("_", "-")}`);
+    return control.startsWith("--") ? whole : `${control}: `;
+  });
+}
+
 function tell(form, message) {
+  message = inWordsOf(form, message);
   const outcome = form.querySelector(".outcome");
   if (outcome) outcome.textContent = message;
   else if (message) alert(message);
 }
 
-function jsonOf(form) {
+async function valueOf(field) {
+  if (field.type === "number") return field.valueAsNumber;
+  if (field.type !== "file") return field.value.trim();
+  try {
+    return JSON.parse(await field.files[0].text());
+  } catch {
+    throw new Error(`${field.name}: this file is not JSON.`);
+  }
+}
+
+async function jsonOf(form) {
   const body = {};
   for (const field of all("[name]:enabled:not([name=graph])", form).filter((field) => field.value)) {
     const [outer, inner] = field.name.split(".");
-    const value = field.type === "number" ? field.valueAsNumber : field.value.trim();
+    const value = await valueOf(field);
     body[outer] = inner ? { ...body[outer], [inner]: value } : value;
   }
   return { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
@@ -67,7 +91,7 @@ async function send(form) {
   const filled = (address) => address.replace("{graph}", () => encodeURIComponent(graph));
   const [method, address] = form.dataset.send.split(" ");
   const isUpload = form.id === "upload";
-  const response = await call(method, filled(address), isUpload ? uploadOf(form) : jsonOf(form));
+  const response = await call(method, filled(address), isUpload ? uploadOf(form) : await jsonOf(form));
   if (isUpload) sessionStorage.setItem("notes", JSON.stringify((await response.json()).notes));
   if (form.dataset.then) location.assign(filled(form.dataset.then));
   else await refresh();
@@ -96,6 +120,13 @@ byId("timing")?.addEventListener("change", ({ target: { form, value } }) => {
   form.elements.timezone.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 });
 
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-copy]")) return;
+  const query = target.nextElementSibling;
+  getSelection().selectAllChildren(query); // Without TLS, a browser has no clipboard to write to.
+  await navigator.clipboard?.writeText(query.textContent);
+});
+
 function showNotes() {
   const notes = JSON.parse(sessionStorage.getItem("notes") ?? "[]"), panel = byId("notes");
   sessionStorage.removeItem("notes");
@@ -113,6 +144,10 @@ function localize(root) {
 
 function patch(old, fresh) {
   if (old.isEqualNode(fresh)) return;
+  if (old.dataset?.version !== undefined) {
+    if (old.dataset.version !== fresh.dataset.version) old.replaceWith(fresh);
+    return;
+  }
   const [olds, news] = [[...old.childNodes], [...fresh.childNodes]];
   if (old.cloneNode().isEqualNode(fresh.cloneNode()) && olds.length === news.length) {
     olds.forEach((child, place) => patch(child, news[place]));
@@ -127,7 +162,9 @@ async function refresh() {
   const turn = ++latest, stale = byId("stale");
   clearTimeout(timer);
   try {
-    const text = await (await call("GET", location.pathname + location.search)).text();
+    const query = new URLSearchParams(location.search);
+    if (byId("findings")) query.set("shown", byId("findings").dataset.version);
+    const text = await (await call("GET", `${location.pathname}?${query}`)).text();
     if (turn !== latest) return;
     if (byId("outage")) return location.reload();
     const fresh = new DOMParser().parseFromString(text, "text/html");
@@ -135,7 +172,8 @@ async function refresh() {
     for (const part of all("[data-live]")) patch(part, fresh.getElementById(part.id));
     stale.hidden = true;
   } catch (error) {
-    if (error.status === 401) return location.reload();
+    // The sign-in page, or the one that says that the graph is gone, asks for nothing more.
+    if (error.status === 401 || error.status === 404) return location.reload();
     Object.assign(stale, { textContent: `This page is out of date. ${error.message}`, hidden: !!byId("outage") });
   }
   if (turn === latest) planRefresh();
