@@ -38,7 +38,7 @@ class StoredResult:
         """A run's result, by default the current one."""
         graph = get_graph(database, name)
         if run is None and graph.current_run is None:
-            raise NotFoundError(f"the graph {name!r} has no result yet: run `graphmdl mine --graph`")
+            raise NotFoundError(f"the graph {name!r} has no result yet: mine it first")
         run = run if run is not None else graph.current_run
         query = f"""{_TABLE} MATCH (graph:MdlGraph {{name: $name}}) WHERE table.graph = $name
             RETURN table.format, table.naming, table.view,

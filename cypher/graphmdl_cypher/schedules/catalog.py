@@ -65,7 +65,7 @@ def remove_schedule(database: Database, id: str, graph: str | None = None) -> Sc
         found = tx.run(_SCHEDULE + _FIELDS, id=id).value()
         if not found or graph not in (None, found[0]["graph"]):
             where = "" if graph is None else f" of the graph {graph!r}"
-            raise NotFoundError(f"there is no schedule {id!r}{where}: see `graphmdl schedule list`")
+            raise NotFoundError(f"there is no schedule {id!r}{where}")
         for run in tx.run(_QUEUED_RUNS, id=id).value():
             runs.close(tx, run, "cancelled")
         tx.run(f"{_SCHEDULE} DETACH DELETE schedule", id=id).consume()
