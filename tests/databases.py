@@ -8,6 +8,13 @@ from graphmdl.model.builder import GraphBuilder
 from graphmdl_cypher.schedules.catalog import queue_if_due
 from graphmdl_workers.broker import RUN_TASK
 
+# Attached data that is regular enough for one error to stand out, and such an error.
+SHOP = """
+    UNWIND range(0, 4) AS c CREATE (category:Category {id: 'c' + c})
+    WITH category, c UNWIND range(20 * c, 20 * c + 19) AS p
+    CREATE (:Product {id: 'p' + p, name: 'Product ' + p, price: p % 7})-[:PART_OF]->(category)"""
+ORPHAN = "MATCH (:Product {id: $id})-[r:PART_OF]->() DELETE r"
+
 
 def graph_of(labels, edges, directed=True, properties=None):
     """Vertex `i` has the id `str(i)`."""

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import psutil
 import pytest
 
-from databases import assert_nothing_stray, fire, label_counts, next_time, until
+from databases import ORPHAN, SHOP, assert_nothing_stray, fire, label_counts, next_time, until
 from graphmdl import GraphMDLError, InputError
 from graphmdl_cypher import runs
 from graphmdl_cypher.alerts import count_alerts
@@ -22,11 +22,6 @@ from graphmdl_workers.webhook import post_alerts
 from graphmdl_workers.worker import Worker
 
 RARELY = "100d"
-SHOP = """
-    UNWIND range(0, 4) AS c CREATE (category:Category {id: 'c' + c})
-    WITH category, c UNWIND range(20 * c, 20 * c + 19) AS p
-    CREATE (:Product {id: 'p' + p, name: 'Product ' + p, price: p % 7})-[:PART_OF]->(category)"""
-ORPHAN = "MATCH (:Product {id: $id})-[r:PART_OF]->() DELETE r"
 ADOPT = "MATCH (p:Product {id: $id}), (c:Category {id: 'c0'}) CREATE (p)-[:PART_OF]->(c)"
 
 

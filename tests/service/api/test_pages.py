@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from databases import chains, graph_of
+from databases import ORPHAN, SHOP, chains, fire, graph_of
 from graphmdl_service.pages.history import history_svg
 from summaries import HOSTILE
 
@@ -91,6 +91,45 @@ def test_a_schedule_is_added_seen_at_work_and_removed(page, stack, client):
     assert client.schedules() == []
     page.get_by_role("link", name="Open the report").click()
     expect(page.locator("#changes")).to_contain_text("3 added, 0 removed")
+
+
+def test_a_graphs_page_shows_what_broke_and_stops_asking_once_it_is_dropped(
+    page, stack, client, api, tmp_path
+):
+    client.database.write(SHOP)
+    client.attach("shop", key="id")
+    client.mine("shop")
+    (tmp_path / "pinned.json").write_text(api.get("/api/graphs/shop/schema").text)
+    page.goto(stack.sign_in_link().replace("/#", "/graphs/shop#"))
+    expect(page.locator("#violations")).to_contain_text("no violation")
+    expect(page.locator("#findings")).to_contain_text("PART_OF")
+
+    client.database.write(ORPHAN, id="p7")
+    assert api.post("/api/graphs/shop/check").json()["violations"][0]["ids"] == ["p7"]
+    page.get_by_label("Every", exact=True).fill("100d")
+    page.get_by_label("Pinned schema").set_input_files(tmp_path / "pinned.json")
+    press(page, "Add schedule")
+    expect(page.locator("#schedule-list")).to_contain_text("a pinned schema")
+    press(page, "Add schedule")
+    expect(page.locator("#schedules .outcome")).to_contain_text("already has this schedule")
+    fire(client, client.schedules()[0])
+    expect(page.locator("#violations summary")).to_contain_text('new Product "Product 7"')
+    expect(page.locator("#last-changes")).to_contain_text("0 added, 1 removed")
+    assert 'graphmdl_graph_new_violations{graph="shop"} 1.0' in api.get("/metrics").text
+    assert [each["new"] for each in api.get("/api/graphs/shop/violations").json()["violations"]] == [1]
+
+    client.drop("shop")
+    expect(page.locator("h1")).to_have_text("Not found")
+    expect(page.locator("[data-live]")).to_have_count(0)
+
+
+def test_a_message_names_the_pages_control(page, stack, client):
+    page.goto(stack.sign_in_link())
+    form = page.locator("form", has_text="Attach what is in Neo4j")
+    expect(form).to_be_visible()
+    form.evaluate("form => tell(form, 'key: the --key of \\'--key\\' is not unique')")
+    control = "“Property that identifies nodes”"
+    expect(form.get_by_role("alert")).to_have_text(f"{control}: the {control} of '--key' is not unique")
 
 
 def test_names_and_labels_stay_text_on_a_narrow_screen(page, stack, client):
