@@ -10,8 +10,6 @@ from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from graphmdl_cypher.checking.queries import with_queries
-
 from graphmdl.checking.checker import check_graph
 from graphmdl.errors import GraphMDLError, InputError
 from graphmdl.formats.reading import read
@@ -21,6 +19,7 @@ from graphmdl.schema.handle import GraphSchema
 from graphmdl.schema.inference import schema_of
 from graphmdl.summary import Summary
 from graphmdl_cypher import census, runs
+from graphmdl_cypher.checking.queries import with_queries
 from graphmdl_cypher.database import UnavailableError
 from graphmdl_cypher.graphs import catalog
 from graphmdl_cypher.graphs.attaching import attach_graph

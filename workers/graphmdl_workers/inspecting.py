@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from graphmdl_cypher.checking.queries import with_queries
-
 from graphmdl.checking import accepting
 from graphmdl.checking.checker import check_graph
 from graphmdl.checking.verdict import Verdict
 from graphmdl.model.graph import Graph
 from graphmdl.schema.records import Schema
+from graphmdl_cypher.checking.queries import with_queries
 from graphmdl_cypher.matching import Scope
 from graphmdl_cypher.records import Inspection
 
