@@ -7,7 +7,7 @@ Place.
 
 import heapq
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ from graphmdl.schema.records import Degrees, Link
 from graphmdl.schema.sets import Sets, run_starts, tally
 
 _BITS_TO_SPLIT = 1.0  # Smaller kinds must save this much on each edge: they rule out half of the pairs.
+_STRAY_SHARE = 0.02
 _MOST_TRIED = 8  # Of the kinds of one vertex, the smallest and the largest may end a link.
 _DEEPEST_SPLIT = 3
 
@@ -40,7 +41,7 @@ class _Block(NamedTuple):
 
 class Links(NamedTuple):
     links: list[Link]
-    edge_bits: Floats  # What each edge of the graph costs, if only its link is known.
+    edge_bits: Floats  # What each edge of the graph costs, if only its type and the kinds are known.
 
 
 def links_of(membership: Membership) -> Links:
@@ -77,7 +78,25 @@ def links_of(membership: Membership) -> Links:
     areas = (source_sizes * target_sizes).tolist()
     bits = [choice_bits(area, size) / size for area, size in zip(areas, sizes, strict=True)]
     least_bits = np.array([min(map(bits.__getitem__, each), default=0) for each in members.of_cell])
-    return Links(sorted(links, key=lambda link: -link.edges), least_bits[members.cells])
+    edge_bits = np.minimum(least_bits, _bits_by_label_sets(membership, members))[members.cells]
+    return Links(sorted(links, key=lambda link: -link.edges), edge_bits)
+
+
+def _bits_by_label_sets(membership: Membership, members: Sets) -> Floats:
+    """What an edge of each block costs if the block is a link of its own. No rule is to be paid for less."""
+    graph, vertices = membership.graph, membership.sets
+    an_edge = np.zeros(len(members.of_cell), np.int64)
+    an_edge[members.cells] = np.arange(graph.edge_count)
+    source_sizes, target_sizes = (
+        vertices.cell_sizes[vertices.cells[ends[an_edge]]] for ends in (graph.sources, graph.targets)
+    )
+    blocks = zip((source_sizes * target_sizes).tolist(), members.cell_sizes.clip(min=1).tolist(), strict=True)
+    return np.array([_link_bits(len(membership.kinds), area, edges) / edges for area, edges in blocks])
+
+
+def _link_bits(kind_count: int, area: int, edges: int) -> float:
+    """A link costs its ends, its count, its four bounds, and the choice of its edges among `area` pairs."""
+    return 2 * math.log2(kind_count) + 5 * math.log2(edges + 1) + choice_bits(area, edges)
 
 
 def _choose(
@@ -120,7 +139,6 @@ class _Chooser:
 
     def __init__(self, kind_sizes: Sequence[int]) -> None:
         self.kind_sizes = kind_sizes
-        self.naming_bits = 2 * math.log2(len(kind_sizes))
 
     def cover(self, blocks: Sequence[_Block], depth: int = 0) -> dict[Ends, int]:
         """Pairs of kinds that together hold all the blocks, each with the edges that it was chosen for."""
@@ -161,24 +179,30 @@ class _Chooser:
         best = {ends: edges}
         if len(blocks) == 1 or depth == _DEEPEST_SPLIT:
             return best
-        bits_to_beat = self._bits(best) - _BITS_TO_SPLIT * edges
+        bits_to_beat = self._bits(best, blocks)
         for source, target in (ends[0], None), (None, ends[1]), ends:
             narrowed = [
                 _Block(_below(source, block.sources), _below(target, block.targets), block.edges)
                 for block in blocks
             ]
-            if (
-                narrowed != blocks
-                and (bits := self._bits(split := self.cover(narrowed, depth + 1))) < bits_to_beat
-            ):
-                best, bits_to_beat = split, bits
+            if narrowed != blocks:
+                split = self.cover(narrowed, depth + 1)
+                # A split that pairs the smaller kinds off, one to one, tells which goes with which.
+                pairs_off = all(len(set(side)) == len(split) for side in zip(*split, strict=True))
+                bits = self._bits(split, blocks) + (0 if pairs_off else _BITS_TO_SPLIT * edges)
+                if bits < bits_to_beat:
+                    best, bits_to_beat = split, bits
         return best
 
-    def _bits(self, cover: dict[Ends, int]) -> float:
-        """A link costs its ends, its count of edges, its four bounds, and the choice of its edges."""
+    def _bits(self, cover: dict[Ends, int], blocks: Sequence[_Block]) -> float:
+        """A link pays for edges that it shares with others too, unless it is only there for a few strays."""
+        held = Counter[Ends]()
+        for block in blocks:
+            held.update(dict.fromkeys(cover.keys() & product(block.sources, block.targets), block.edges))
+        few = _STRAY_SHARE * sum(cover.values())
+        paid_for = {ends: held[ends] if own > few else own for ends, own in cover.items()}
         return sum(
-            self.naming_bits + 5 * math.log2(edges + 1) + choice_bits(self._area(ends), edges)
-            for ends, edges in cover.items()
+            _link_bits(len(self.kind_sizes), self._area(ends), edges) for ends, edges in paid_for.items()
         )
 
     def _area(self, ends: Ends) -> int:

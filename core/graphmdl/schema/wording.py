@@ -52,7 +52,7 @@ def degrees_in_words(degrees: Degrees, count: int) -> str:
     """Such as `exactly 1`, `exactly 1, but for 3`, `14 to 50` or `89% have 1 to 166`."""
     stated = cardinality(degrees, count)
     if stated.least:
-        return f"{stated}" + (f" (up to {degrees.max:,})" if stated.most is None else "")
+        return str(stated._replace(most=stated.most or degrees.max))
     some = f"{share_in_words(degrees.having, count)} {'has' if degrees.having == 1 else 'have'}"
     if stated.exceptions:
         return (

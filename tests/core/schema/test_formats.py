@@ -21,7 +21,7 @@ EX = rdflib.Namespace("http://example.org/")
         (Degrees(97, 0, 1, 1, 97), 100, "exactly 1, but for 3"),
         (Degrees(99, 0, 2, 1, 97), 100, "exactly 1, but for 3"),
         (Degrees(50, 14, 50, 20, 9), 50, "14 to 50"),
-        (Degrees(99, 0, 7, 2, 40), 100, "at least 1, but for 1 (up to 7)"),
+        (Degrees(99, 0, 7, 2, 40), 100, "1 to 7, but for 1"),
         (Degrees(89, 0, 166, 1, 40), 100, "89% have 1 to 166"),
         (Degrees(50, 0, 9, 3, 20), 100, "50% have up to 9"),
         (Degrees(60, 0, 4, 1, 58), 100, "60% have 1, but 2 of them have more"),
