@@ -21,7 +21,7 @@ from graphmdl.schema.kinds import Membership
 DATA = Path(os.environ["GRAPHMDL_DATA"])
 BENCH = "pole", "nobel", "aifb", "semanticbible", "mondial", "lemon", "fb15k-237"
 OTHERS = "property/pole", "property/ldbc-snb", "kg/codex/codex-s.tsv.gz", "kg/fb15k-237/fb15k-237.tsv.gz"
-RDF = "nobel/nobel.ttl.gz", "aifb/aifb-fixed_complete.n3.gz", "mondial/mondial-europe.n3.gz"
+RDF_FILES = "nobel/nobel.ttl.gz", "aifb/aifb-fixed_complete.n3.gz", "mondial/mondial-europe.n3.gz"
 
 
 def time_command(path: Path, runs: int) -> None:
@@ -52,26 +52,18 @@ def purity_of_inferred_kinds() -> None:
 
 def validate(path: Path) -> None:
     import pyshacl
-    from rdflib import SH, Graph, Literal, URIRef
+    from rdflib import RDF, Graph, URIRef
 
     base = "http://example.org/"
     data = Graph().parse(data=gzip.decompress(path.read_bytes()), format="turtle", publicID=base)
-    shapes = Graph().parse(data=graphmdl.schema_of(path).to_shacl(), format="turtle", publicID=base)
+    schema = graphmdl.schema_of(path)
+    shapes = Graph().parse(data=schema.to_shacl(), format="turtle", publicID=base)
     whole = pyshacl.validate(data, shacl_graph=shapes)[0]
-    mandatory = (
-        triple
-        for shape, target in sorted(shapes.subject_objects(SH.targetClass))
-        for part in shapes.objects(shape, SH.property)
-        if shapes.value(part, SH.minCount) == shapes.value(part, SH.maxCount) == Literal(1)
-        and not shapes.value(part, SH.deactivated)
-        and isinstance(predicate := shapes.value(part, SH.path), URIRef)
-        for subject in data.subjects(None, target)
-        for triple in data.triples((subject, predicate, None))
-    )
-    data.remove(next(mandatory))
-    print(
-        f"{path.name}: conforms {whole}; without one triple {pyshacl.validate(data, shacl_graph=shapes)[0]}"
-    )
+    link = next(each for each in schema.links if each.outgoing.min and each.outgoing.mode == 1 and schema.kind[each.source].label)
+    kind, predicate = (URIRef(schema.rdf.iris[name]) for name in (link.source, link.type))
+    values_of = {subject: list(data.objects(subject, predicate)) for subject in data.subjects(RDF.type, kind)}
+    data.remove(next((subject, predicate, values[0]) for subject, values in values_of.items() if len(values) == 1))
+    print(f"{path.name}: conforms {whole}; without a {link.type} {pyshacl.validate(data, shacl_graph=shapes)[0]}")
 
 
 if __name__ == "__main__":
@@ -84,5 +76,5 @@ if __name__ == "__main__":
     for path in options.more:
         time_command(path, runs=1)
     purity_of_inferred_kinds()
-    for name in RDF if options.shacl else ():
+    for name in RDF_FILES if options.shacl else ():
         validate(DATA / "kg" / name)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from graphmdl.formats.reading import read as read
     from graphmdl.formats.writing import patterns_graph as patterns_graph
     from graphmdl.formats.writing import write_graph as write_graph
+    from graphmdl.inspecting import check as check
     from graphmdl.learning.estimators import GraphMDLClassifier as GraphMDLClassifier
     from graphmdl.learning.estimators import PatternCounts as PatternCounts
     from graphmdl.learning.samples import read_classes as read_classes
@@ -39,6 +40,7 @@ _MODULE_OF = {
     "Summary": "summary",
     "View": "model.view",
     "Watch": "options",
+    "check": "inspecting",
     "mine": "mining",
     "patterns_graph": "formats.writing",
     "patterns_to_py2neo": "formats.py2neo_objects",

@@ -1,8 +1,10 @@
 """The lengths by which links and rules are chosen."""
 
 import math
+from functools import lru_cache
 
 
+@lru_cache(maxsize=4096)
 def choice_bits(among: int, chosen: int) -> float:
     """The bits to tell which `chosen` of `among` things are meant: the logarithm of the binomial."""
     chosen = min(chosen, among)  # Parallel edges can outnumber the pairs of vertices.

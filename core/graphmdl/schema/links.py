@@ -9,6 +9,7 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ _BITS_TO_SPLIT = 1.0  # Smaller kinds must save this much on each edge: they rul
 _STRAY_SHARE = 0.02
 _MOST_TRIED = 8  # Of the kinds of one vertex, the smallest and the largest may end a link.
 _DEEPEST_SPLIT = 3
+_MOST_PAIRS = 300_000  # How many pairs of kinds are weighed, over all blocks, before splitting stops.
 
 Ends = tuple[int, int]  # The numbers of two kinds.
 
@@ -94,6 +96,7 @@ def _bits_by_label_sets(membership: Membership, members: Sets) -> Floats:
     return np.array([_link_bits(len(membership.kinds), area, edges) / edges for area, edges in blocks])
 
 
+@lru_cache(maxsize=4096)
 def _link_bits(kind_count: int, area: int, edges: int) -> float:
     """A link costs its ends, its count, its four bounds, and the choice of its edges among `area` pairs."""
     return 2 * math.log2(kind_count) + 5 * math.log2(edges + 1) + choice_bits(area, edges)
@@ -108,7 +111,13 @@ def _choose(
     keys, block_of_arc = _factorize(edge_keys(cells[tails], cells[heads], types, cell_count, type_count))
     sizes = np.bincount(block_of_arc).tolist()
     kinds_of = distinct_kinds(membership)
-    tried = [each[: _MOST_TRIED // 2] + each[_MOST_TRIED // 2 :][-_MOST_TRIED // 2 :] for each in kinds_of]
+    half = _MOST_TRIED // 2
+    tried = [each[:half] + each[half:][-half:] for each in kinds_of]
+    widths = np.array(list(map(len, tried)))
+    if (
+        widths[keys // type_count // cell_count] * widths[keys // type_count % cell_count]
+    ).sum() > _MOST_PAIRS:
+        tried = [each[-1:] for each in kinds_of]  # Labels combine too freely to tell: take the largest kinds.
     cells_by_type: defaultdict[int, list[tuple[int, ...]]] = defaultdict(list)
     for block, key in enumerate(keys.tolist()):
         cells_by_type[key % type_count].append((block, *divmod(key // type_count, cell_count)))
@@ -139,6 +148,7 @@ class _Chooser:
 
     def __init__(self, kind_sizes: Sequence[int]) -> None:
         self.kind_sizes = kind_sizes
+        self.pairs_weighed = 0
 
     def cover(self, blocks: Sequence[_Block], depth: int = 0) -> dict[Ends, int]:
         """Pairs of kinds that together hold all the blocks, each with the edges that it was chosen for."""
@@ -158,6 +168,7 @@ class _Chooser:
         for number, block in enumerate(blocks):
             for ends in product(block.sources, block.targets):
                 held[ends].append(number)
+        self.pairs_weighed += sum(map(len, held.values()))
         uncovered = [block.edges for block in blocks]
 
         def rank(ends: Ends) -> tuple[int, int, Ends]:
@@ -185,7 +196,7 @@ class _Chooser:
                 _Block(_below(source, block.sources), _below(target, block.targets), block.edges)
                 for block in blocks
             ]
-            if narrowed != blocks:
+            if narrowed != blocks and self.pairs_weighed < _MOST_PAIRS:
                 split = self.cover(narrowed, depth + 1)
                 # A split that pairs the smaller kinds off, one to one, tells which goes with which.
                 pairs_off = all(len(set(side)) == len(split) for side in zip(*split, strict=True))

@@ -11,6 +11,7 @@ import typer
 from graphmdl.errors import GraphMDLError, InputError
 from graphmdl_service.cli import (
     candidates,
+    check,
     classify,
     database,
     diff,
@@ -33,6 +34,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(schema.schema)
+app.command()(check.check)
 app.command()(mining.mine)
 app.command()(candidates.candidates)
 app.command()(classify.classify)
