@@ -59,11 +59,19 @@ def validate(path: Path) -> None:
     schema = graphmdl.schema_of(path)
     shapes = Graph().parse(data=schema.to_shacl(), format="turtle", publicID=base)
     whole = pyshacl.validate(data, shacl_graph=shapes)[0]
-    link = next(each for each in schema.links if each.outgoing.min and each.outgoing.mode == 1 and schema.kind[each.source].label)
+    link = next(
+        each
+        for each in schema.links
+        if each.outgoing.min and each.outgoing.mode == 1 and schema.kind[each.source].label
+    )
     kind, predicate = (URIRef(schema.rdf.iris[name]) for name in (link.source, link.type))
     values_of = {subject: list(data.objects(subject, predicate)) for subject in data.subjects(RDF.type, kind)}
-    data.remove(next((subject, predicate, values[0]) for subject, values in values_of.items() if len(values) == 1))
-    print(f"{path.name}: conforms {whole}; without a {link.type} {pyshacl.validate(data, shacl_graph=shapes)[0]}")
+    data.remove(
+        next((subject, predicate, values[0]) for subject, values in values_of.items() if len(values) == 1)
+    )
+    print(
+        f"{path.name}: conforms {whole}; without a {link.type} {pyshacl.validate(data, shacl_graph=shapes)[0]}"
+    )
 
 
 if __name__ == "__main__":
