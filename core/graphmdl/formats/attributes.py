@@ -16,7 +16,10 @@ _LIKELY = (
     *("label", "type", "kind", "class", "category", "element", "atom", "symbol", "relation", "relationship"),
     *("predicate", "interaction", "bond", "order", "role", "group", "community", "partition"),
 )
-_NEVER = re.compile(r"(edge)?id|key|[xyzrgb]|pos|size|weight|width|height|timestamp|url|description|.*degree")
+_NEVER = re.compile(
+    r"(edge|su)?id|key|[xyzrgb]|pos|size|weight|width|height|timestamp|url|description|.*degree"
+    r"|(is)?(selected|hidden|visible|fixed)|graphics|labelgraphics"  # The state of a drawing program.
+)
 _MOST_PLAIN_NUMBERS = 32  # Whole numbers with more values than this are a measure, not a kind.
 _NAME_SHARE = 0.8  # An attribute is a name if it has more values than this share of its holders.
 

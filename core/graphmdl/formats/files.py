@@ -3,9 +3,10 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from graphmdl.errors import InputError, TooLargeError
 from graphmdl.formats.options import ReadOptions
@@ -15,6 +16,9 @@ _BLOCK = 1 << 22
 _PIECE = 1 << 16
 _MOST_SWELLING = 200  # How many times its size a gzipped file may hold. Real graphs stay far below.
 _ANY_SWELLING_UP_TO = 1 << 26
+_MOST_REPEATING = 10  # How many times their size the files' prefixes, defaults and the like may add.
+USUAL_LENGTH = 256  # Of an id, a name or an IRI.
+SHOWN_ROWS = 4
 _MOST_LISTED = 100
 _MOST_NAMED = 12
 _LONGEST_QUOTE = 60
@@ -24,6 +28,8 @@ _LONGEST_QUOTE = 60
 class File:
     path: Path
     content: bytes  # Decompressed.
+    sheet: str = ""  # Of a workbook.
+    unit: str = "line"  # What a place in it is counted in.
 
     @property
     def plain_path(self) -> Path:
@@ -45,10 +51,20 @@ class File:
         return ((number, line) for number, line in enumerate(self.text().split("\n"), 1) if line.strip())
 
     def place(self, line: int | None) -> str:
-        return f"{self.path}, line {line}" if line else str(self.path)
+        whole = f"{self.path}, sheet {quoted(self.sheet)}" if self.sheet else str(self.path)
+        return f"{whole}, {self.unit} {line}" if line else whole
 
     def error(self, line: int | None, cause: str) -> InputError:
         return InputError(f"{self.place(line)}: {cause}")
+
+
+class ShownTable(NamedTuple):
+    """How a table starts, and what its columns were taken for."""
+
+    place: str
+    names: Sequence[str] | None
+    rows: Sequence[Sequence[str]]
+    roles: Sequence[str]
 
 
 class Reading:
@@ -56,7 +72,10 @@ class Reading:
 
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
+        self.used: set[str] = set()  # The options for which a column was found.
+        self.tables: list[ShownTable] = []
         self._bytes_left = options.max_bytes
+        self._swelling_left = _ANY_SWELLING_UP_TO
         self._notes: list[str] = []
         self._skipped: list[str] = []
         self._skipped_count = 0
@@ -73,13 +92,35 @@ class Reading:
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
         self._bytes_left -= len(content)
+        self._swelling_left += _MOST_REPEATING * len(content)
         return File(path, content)
+
+    def unpack(self, file: File, size: int) -> None:
+        """Count the size of a file that a library is about to decompress."""
+        _check_swelling(file.path, size, len(file.content))
+        self._check_size(file.path, size - len(file.content))
+        self._bytes_left -= size - len(file.content)
+        self._swelling_left += size
+
+    def swell(self, file: File, size: int, what: str) -> None:
+        """Count bytes that a file stands for without holding them, as it does with a prefix or a default."""
+        self._swelling_left -= max(0, size)
+        if self._swelling_left < 0:
+            raise TooLargeError(
+                f"{file.place(None)}: written out, its {what} are over the limit of "
+                f"{_ANY_SWELLING_UP_TO >> 20} MiB plus {_MOST_REPEATING} times the input's size"
+            )
 
     def directed(self, by_default: bool) -> bool:
         return by_default if self.options.directed is None else self.options.directed
 
     def note(self, message: str) -> None:
         self._notes.append(message)
+
+    def show_table(
+        self, file: File, names: Sequence[str] | None, rows: Sequence[Sequence[str]], roles: Sequence[str]
+    ) -> None:
+        self.tables.append(ShownTable(file.place(None), names, rows[:SHOWN_ROWS], roles))
 
     def reject(self, place: str, cause: str) -> None:
         """An unusable record: stop, or count it if the user chose to go on."""
@@ -98,11 +139,7 @@ class Reading:
     def _decompressed(self, path: Path, packed: io.BytesIO) -> Iterator[bytes]:
         stream = gzip.GzipFile(fileobj=packed)
         for block in self._blocks(path, stream):
-            if stream.tell() > max(_ANY_SWELLING_UP_TO, _MOST_SWELLING * packed.tell()):
-                raise TooLargeError(
-                    f"{path}: decompressed, it is over the limit of {_MOST_SWELLING} times its size; "
-                    "if it really is a graph, unpack it first"
-                )
+            _check_swelling(path, stream.tell(), packed.tell())
             yield block
 
     def _blocks(self, path: Path, stream: io.BufferedIOBase) -> Iterator[bytes]:
@@ -118,6 +155,19 @@ class Reading:
                 f"{path}: the input is over the limit of {self.options.max_bytes:,} bytes, "
                 "counted over all files, decompressed (--max-bytes sets it)"
             )
+
+
+def _check_swelling(path: Path, size: int, packed_size: int) -> None:
+    if size > max(_ANY_SWELLING_UP_TO, _MOST_SWELLING * packed_size):
+        raise TooLargeError(
+            f"{path}: decompressed, it is over the limit of {_MOST_SWELLING} times its size; "
+            "if it really is a graph, save it as plain text first"
+        )
+
+
+def excess(text: Sized) -> int:
+    """By how much a text is longer than names usually are. Only that counts where it is repeated."""
+    return max(0, len(text) - USUAL_LENGTH)
 
 
 def without_gz(path: Path) -> Path:

@@ -10,7 +10,7 @@ from graphmdl.arrays import Coded
 from graphmdl.errors import InputError
 from graphmdl.formats.files import File, Reading, listed, quoted
 from graphmdl.formats.member_names import with_member_names
-from graphmdl.formats.tables.table import Table, smiles_column
+from graphmdl.formats.tables.table import Table
 from graphmdl.model.graph import Graph, Labels
 
 try:
@@ -23,6 +23,7 @@ _ORDERS = {"SINGLE": "1", "DOUBLE": "2", "TRIPLE": "3", "QUADRUPLE": "4"}
 _KEKULE_ORDERS = _ORDERS | {"DATIVE": "1"}  # A dative bond stands for charges, which this form leaves out.
 _CLASS_NAMES = ("class", "label", "activity", "active", "target", "outcome", "y")
 _MOST_CLASSES = 20  # In a column that has none of those names.
+_NO_SMILES = re.compile(r"(?i)#|\s*smiles +name\s*$")  # A comment, or the header that RDKit writes.
 _SDF_FIELD = re.compile(r"(?m)^>[^<\n]*<([^>\n]+)>.*\n(.*)")
 # Titles of columns that name molecules, the most telling first.
 _NAME_TITLES = r"(?i)name|title", r"(?i).*name", r"(?i)id|.*[ _-]id|.*(chembl|mol|compound|cmpd)id|compound"
@@ -35,29 +36,25 @@ class _Record(NamedTuple):
     fields: Mapping[str, str] = {}
 
 
-def read_smiles(file: File, reading: Reading, after_line: int = 0) -> Graph:
+def read_smiles(file: File, reading: Reading) -> Graph:
     """A SMILES on each line, and then perhaps a name, which ends at a tab."""
     records = []
     for line, text in enumerate(file.text(errors="replace").split("\n"), 1):
-        if line > after_line and text.strip() and not text.startswith("#"):
+        if text.strip() and not _NO_SMILES.match(text):
             smiles, *rest = text.split(maxsplit=1)
             name = re.sub(r"^\|.*\|\s*", "", "".join(rest)).partition("\t")[0]
             records.append(_Record(file.place(line), smiles, name))
     return _of_file(file, records, False, reading)
 
 
-def read_smiles_table(file: File, reading: Reading) -> Graph:
-    table = Table(file, reading)
-    names, column = table.first_row, smiles_column(table.first_row, reading.options)
-    if table.delimiter == " " and " ".join(names).lower() == "smiles name":  # Names may have spaces.
-        return read_smiles(file, reading, table.first_line)
-    lines, cells = table.body(len(names), has_header=True)
-    others = [(at, name) for at, name in enumerate(names) if at != column]
+def read_smiles_table(table: Table, column: int, reading: Reading) -> Graph:
+    titles = table.names or map(table.title, range(len(table.cells)))
+    others = [(at, name) for at, name in enumerate(titles) if at != column]
     records = [
-        _Record(file.place(line), row[column or 0], fields={name: row[at] for at, name in others})
-        for line, row in zip(lines, zip(*cells, strict=True), strict=True)
+        _Record(table.file.place(line), row[column], fields={name: row[at] for at, name in others})
+        for line, row in zip(table.lines.tolist(), zip(*table.cells, strict=True), strict=True)
     ]
-    return _of_file(file, records, False, reading)
+    return _of_file(table.file, records, False, reading)
 
 
 def read_sdf(file: File, reading: Reading) -> Graph:

@@ -1,5 +1,6 @@
 """The properties and labels that files give, as plain values."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -18,6 +19,15 @@ def labels_of(value: Any) -> Labels:
     value = storable(value)
     items = value if isinstance(value, list) else [value]
     return tuple(str(item) for item in items if item is not None and item != "")
+
+
+def distinct_names(name_of: Mapping[str, str]) -> dict[str, str]:
+    """Each code's name. Codes that would share one become `bank (Q22687)` and `bank (Q468756)`."""
+    uses = Counter(name_of.values())
+    return {
+        code: name if uses[name] == 1 or name == code else f"{name} ({code})"
+        for code, name in name_of.items()
+    }
 
 
 def parser_of(type_name: str) -> Callable[[str], Any]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from os import PathLike
 from pathlib import Path
 
 from graphmdl.errors import InputError
@@ -11,26 +12,63 @@ from graphmdl.formats.options import FORMATS, format_named, format_of_ending
 TU_PARTS = ("A", "graph_indicator", "graph_labels", "node_labels", "edge_labels")
 TU_NAME = re.compile(rf"(.+)_({'|'.join(TU_PARTS)}|(?:node|edge|graph)_attributes)\.txt")
 _HEAD = 1 << 16
+_JUDGED_LINES = 100
+# A header that makes a file of SMILES a table. Under `SMILES Name` it is none, since names may hold spaces.
+_SMILES_HEADER = re.compile(
+    rb"(?i)(?:\xef\xbb\xbf)?\s*+(?!smiles +name *[\r\n])[^\r\n]*(\b|_|canonical|isomeric)smiles\b"
+)
 # For endings that several formats use: how each of them starts. The first that fits is taken.
 _STARTS = {
     ".json": {
-        "jsonld": r'(?s).*?"@(context|id|graph)"\s*:',
+        "jsonld": r'(?s)(?!.*?"multigraph").*?"@(context|id|graph)"\s*:',
         "subdue-json": r'\s*\[\s*\{\s*"(vertex|edge)"',
-        "apoc": r'(?s).*?"type"\s*:\s*"(node|relationship)"',
+        "apoc": r'(?s)(?=.*?"(labels|properties|start|rels)"\s*:)(?!.*?"multigraph")'
+        r'.*?"type"\s*:\s*"(node|relationship)"',
+        "kgx": r'(?s)(?=.*?"(subject|category)"\s*:).*?"biolink:',
+        "node-link": r'(?s)\s*\{.*?"(nodes|links|edges)"\s*:\s*\[',
     },
+    ".jsonl": {"kgx": r'\s*\{(?!.*"type"\s*:\s*"(node|relationship)").*"(subject|category)"\s*:'},
     ".xml": {"graphml": r"(?s).*?<graphml\b", "gexf": r"(?s).*?<gexf\b", "rdfxml": r"(?s).*?<(\w+:)?RDF\b"},
     ".owl": {"turtle": r"(?i)(\s|#.*\n)*+@?(prefix|base)\s"},
 }
-_TEXT_STARTS = {"gspan": r"(?i)(\s|#.*\n)*+(t\s+#|t\s*\nv\s|v +\S+.*\nv )", "csv": r"\s*[^\t\n]+\t[^\t\n]+\t"}
+_TEXT_STARTS = {
+    "gspan": r"(?i)(\s|#.*\n)*+(t\s+#|t\s*\nv\s|v +\S+.*\nv )",
+    "pajek": r"(?i)(\s|%.*\n)*+\*(network|vertices)\b",
+    "gml": r"(\s|(#|Creator|Version).*\n)*+graph\s*\[",
+    "turtle": r"(\s|#.*\n)*+(@prefix\s|<\w+:\S*>\s+<\w+:\S*>\s.*\.\s*\n)",
+    "conllu": r"(\s|#.*\n)*+1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\n",
+    "csv": r"(\s|[#%].*\n)*+[^\t\n]+\t[^\t\n]+\t",
+}
+# For what is not read: how it is named, and what to do with it.
+_ADVICE = {
+    (".cypher", ".cql"): "a Cypher script is a program: run it in Neo4j, then use `graphmdl attach`",
+    (
+        ".zip",
+        ".bz2",
+        ".xz",
+        ".zst",
+        ".tar",
+        ".tgz",
+        ".7z",
+    ): "only gzip is read directly: unpack this file first",
+    (".xls", ".xlsb", ".ods", ".numbers"): "of workbooks, only .xlsx is read: save it as that, or as CSV",
+    (".mtx", ".adjlist", ".adj", ".dot", ".gv", ".dl", ".gdf", ".tgf", ".cyjs", ".xgmml", ".cx", ".obo"): (
+        "this format is not read: save the graph as GraphML, or as a table with a row for each edge"
+    ),
+}
 
 
 def files_of(paths: Sequence[Path], reading: Reading) -> Iterator[tuple[File, str]]:
     """Each file with its format. A file that is named twice is read once."""
     given = reading.options.format and format_named(reading.options.format)
-    seen = set()
+    options, seen = reading.options, set()
+    sides = (options.nodes, options.type_table, options.name_table)
+    side_files = {Path(side).resolve() for side in sides if isinstance(side, str | PathLike)}
     for path in (file for each in paths for file in _expanded(each, given, reading)):
         if len(paths) > 1 and path.name.lower() in ("readme", "readme.txt", "readme.md"):
             reading.note(f"{path}: not read")
+            continue
+        if side_files and path.resolve() in side_files:
             continue
         file = reading.open(path)
         if (place := path.resolve()) in seen:
@@ -38,10 +76,8 @@ def files_of(paths: Sequence[Path], reading: Reading) -> Iterator[tuple[File, st
             continue
         seen.add(place)
         format = given or _format_of(file)
-        if format in ("csv", "smiles"):
-            from graphmdl.formats.tables.table import has_smiles_column
-
-            format = "smiles-table" if has_smiles_column(file, reading) else format
+        if format == "smiles" and (options.smiles_column or _SMILES_HEADER.match(file.content[:_HEAD])):
+            format = "csv"
         yield file, format
 
 
@@ -77,18 +113,31 @@ def _expanded(path: Path, given: str | None, reading: Reading) -> list[Path]:
 def _format_of(file: File) -> str:
     ending, by_name = file.plain_path.suffix.lower(), format_of_name(file.path)
     head = file.content[:_HEAD].decode("utf-8-sig", "replace").replace("\r", "\n")
+    for endings in (endings for endings in _ADVICE if ending in endings):
+        raise file.error(None, _ADVICE[endings])
     starts = _STARTS.get(ending, {} if by_name else _TEXT_STARTS)
     if format := next((name for name, start in starts.items() if re.match(start, head)), by_name):
         return format
     if not head.strip():
         raise file.error(None, "the file is empty")
-    if ending in (".cypher", ".cql"):
-        raise file.error(None, "a Cypher script is a program: run it in Neo4j, then use `graphmdl attach`")
-    if ending in (".zip", ".bz2", ".xz", ".zst", ".tar", ".tgz", ".7z"):
-        raise file.error(None, "only gzip is read directly: unpack this file first")
-    if ending in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise file.error(None, "a workbook is not read: save each sheet as CSV, in UTF-8")
     if re.match(r'\s*\{\s*"format"', head):
         raise file.error(None, "this is a summary: `graphmdl show` reads it, and `graphmdl decode` its graph")
-    advice = f"give --format csv for a list of edges, or another of {', '.join(FORMATS)}"
-    raise file.error(None, f"its name does not tell its format: {advice}")
+    if _is_plain_table(head):
+        return "csv"
+    advice = f"give --format if it is one of {', '.join(FORMATS)}"
+    raise file.error(
+        None,
+        f"neither its name nor its start tells its format: {advice}",
+    )
+
+
+def _is_plain_table(head: str) -> bool:
+    """Whether the first lines, past any comments, all have as many delimiters, or as few words."""
+    whole = head.split("\n")[: -1 if len(head) > _HEAD // 4 else None]
+    lines = [line for line in whole[:_JUDGED_LINES] if line.strip() and line[0] not in "#%"]
+    if not lines or head.lstrip().startswith(("%%MatrixMarket", "<", "{", "[")):
+        return False
+    widths = [{len(line.split(delimiter)) for line in lines} for delimiter in ("\t", ",", ";", "|")]
+    return any(len(each) == 1 and each != {1} for each in widths) or {
+        len(line.split()) for line in lines
+    } in ({2}, {3}, {4})

@@ -1,12 +1,12 @@
 """Collecting vertex and edge records that refer to each other by id, in any order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from graphmdl.errors import InputError
 from graphmdl.formats.files import File, Reading, quoted
 from graphmdl.model.builder import GraphBuilder
-from graphmdl.model.graph import NO_LABEL, Properties
+from graphmdl.model.graph import NO_LABEL, Labels, Properties
 
 
 class EdgeRecord(NamedTuple):
@@ -34,6 +34,22 @@ class Records:
             self.reading.reject(file.place(line), f"a second node with the id {quoted(id)}")
         else:
             self.builder.add_vertex(self._whole_id(id), labels, properties, self.member)
+
+    def add_vertices(
+        self,
+        file: File,
+        lines: Sequence[int],
+        ids: Sequence[str],
+        labels: Sequence[Labels],
+        properties: Sequence[Properties] | None,
+    ) -> None:
+        """The rows of a table. Unless an id is repeated, they are added in one step."""
+        held = properties or [{}] * len(ids)
+        if len(set(ids)) == len(ids) and self.builder.numbers.keys().isdisjoint(ids):
+            self.builder.add_vertices(ids, labels, held)
+            return
+        for row in zip(lines, ids, labels, held, strict=True):
+            self.add_vertex(file, *row)
 
     def add_edge(self, edge: EdgeRecord) -> None:
         self._edges.append(edge)

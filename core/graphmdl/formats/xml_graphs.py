@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from graphmdl.formats.attributes import labelled
-from graphmdl.formats.files import File, Reading, quoted
+from graphmdl.formats.attributes import label_edges, label_vertices
+from graphmdl.formats.files import USUAL_LENGTH, File, Reading, excess, quoted
 from graphmdl.formats.markup import parse_xml, xml_parser
 from graphmdl.formats.properties import parser_of
 from graphmdl.formats.records import EdgeRecord, Records
@@ -18,6 +18,7 @@ from graphmdl.model.values import storable
 _IS_DIRECTED = {"directed": True, "true": True, "1": True}
 _IS_DIRECTED |= {"undirected": False, "mutual": False, "false": False, "0": False}
 _YED_LABELS = ("NodeLabel", "EdgeLabel", "Label.Text")
+_BYTES_A_PROPERTY = 30
 _GRAPH_TAG = re.compile(rb"<(?:\w+:)?graph[\s>/]")
 
 
@@ -65,7 +66,10 @@ def read_xml_graphs(files: Sequence[tuple[File, str]], reading: Reading) -> Grap
     is_ours = all(document.is_ours for document in documents)
     if is_ours:
         _restore_members(records, documents[0].classes, is_collection)
-    return labelled(records.builder, directed, reading, trust_label=is_ours)
+    label_vertices(records.builder, reading, trust_label=is_ours)
+    # In APOC's GraphML, `label` is always the relationship's type.
+    label_edges(records.builder, reading, trust_label=is_ours or any(each.is_apoc for each in documents))
+    return records.builder.build(directed)
 
 
 def _outer_graph_count(file: File) -> int:
@@ -102,10 +106,11 @@ class _Document:
     def __init__(self, file: File, format: str, records: Records, first_member: int | None) -> None:
         self.file, self.format, self.records, self.first_member = file, format, records, first_member
         self.graph_count = 0
-        self.directed = self.is_ours = False
+        self.directed = self.is_ours = self.is_apoc = False
         self.classes: dict[str, str] = {}
         self._keys: dict[tuple[str, str], _Key] = {}  # By what they are for, and id.
         self._defaults: dict[str, dict[str, Any]] = {"graph": {}, "node": {}, "edge": {}}
+        self._default_size = dict.fromkeys(self._defaults, 0)  # In bytes, as each holder has them.
         self._domains: Sequence[str] = ()  # Of the attributes being declared.
         self._key: _Key | None = None  # Of the text being collected.
         self._text: list[str] = []
@@ -121,14 +126,17 @@ class _Document:
         tag, line = tag.rpartition(":")[2], self._parser.CurrentLineNumber
         if not self._tags and tag != self.format:
             raise self.file.error(line, f"the outermost element is {quoted(tag)}, not {self.format!r}")
-        if self._key is not None and tag not in _YED_LABELS:  # What a drawing program keeps in `data`.
-            self._tags.append("")
+        is_drawing = self._key is not None and tag not in _YED_LABELS  # What a program keeps in `data`.
+        if is_drawing or self._tags[-1:] == ["port"]:  # What is said of a port is not said of its node.
+            self._tags.append("" if is_drawing else "port")
             return
         self._tags.append(tag)
         self._text.clear()
         if tag in ("data", "attvalue") and self._items:
             self._start_value(tag, given)
         elif tag in ("node", "edge", "graph"):
+            if self._default_size[tag]:
+                self.records.reading.swell(self.file, self._default_size[tag], "defaults")
             self._start_item(_Item(tag, line, given, dict(self._defaults[tag])))
         elif tag == "attributes":
             self._domains = [name for name in self._defaults if name == given.get("class")]
@@ -151,7 +159,10 @@ class _Document:
         elif tag == "default" and self._keys:
             for domain in self._domains:
                 holder = _Item(domain, self._parser.CurrentLineNumber, {}, self._defaults[domain])
-                self._set(holder, next(reversed(self._keys.values())), "".join(self._text))
+                key, text = next(reversed(self._keys.values())), "".join(self._text)
+                self._set(holder, key, text)
+                size = _BYTES_A_PROPERTY + len(key.name) + len(text)
+                self._default_size[domain] += size * (key.name in holder.attributes)
                 if holder.fault:
                     raise self.file.error(holder.line, holder.fault)
         self._text.clear()
@@ -165,6 +176,9 @@ class _Document:
         else:
             type = given.get("type", "")
             key = _Key(given.get("title", id), type.removeprefix("list"), type.startswith("list"))
+        if excess(key.name):
+            cause = f"the name of an attribute is over the limit of {USUAL_LENGTH} characters"
+            raise self.file.error(self._parser.CurrentLineNumber, cause)
         for domain in self._domains:
             self._keys[domain, id] = key
 
@@ -213,6 +227,7 @@ class _Document:
                 self._set(item, _Key(name, "double" if name == "weight" else "string", False), given[name])
         if isinstance(labels := attributes.get("labels"), str) and labels.startswith(":"):  # APOC's form.
             attributes["labels"] = labels[1:].split(":")
+            self.is_apoc = True
         needed = ("id",) if item.tag == "node" else ("source", "target")
         missing = next((f"a {item.tag} without `{name}`" for name in needed if name not in given), None)
         if fault := missing or item.fault:
@@ -222,6 +237,7 @@ class _Document:
         else:
             word = given.get("directed") or given.get("type", "")
             directed = _IS_DIRECTED.get(word.lower(), self._directions[-1])
+            self.is_apoc |= self.format == "graphml" and "label" in given
             ends = given["source"], given["target"]
             self.records.add_edge(EdgeRecord(self.file, item.line, *ends, "", attributes, directed))
 

@@ -1,5 +1,8 @@
 """The options that say how files are read and viewed, and the command that shows the outcome."""
 
+import os
+import shlex
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -7,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from graphmdl.formats.options import FORMATS, MAX_BYTES, ReadOptions
+from graphmdl.formats.doubts import AmbiguousTable, Options
+from graphmdl.formats.options import FORMATS, MAX_BYTES, ReadOptions, flag
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.terminal import plain, print_json, tell
 
@@ -31,13 +35,27 @@ def reading_options(
         bool, typer.Option("--skip-invalid", help="Leave out unusable records and list them.")
     ] = False,
     vertex_label: Annotated[
-        str | None, _text("NAME", "The attribute or column that labels vertices; '' for none.")
+        str | None, _text("NAME", "The attribute, column or predicate that labels vertices; '' for none.")
     ] = None,
     edge_label: Annotated[
         str | None, _text("NAME", "The attribute or column that labels edges; '' for none.")
     ] = None,
+    source_column: Annotated[
+        str | None, _text("COLUMN", "Where each edge starts: a column's name, or its number from 1.")
+    ] = None,
+    target_column: Annotated[str | None, _text("COLUMN", "Where each edge ends.")] = None,
+    source_label: Annotated[str | None, _text("COLUMN", "What labels each edge's source.")] = None,
+    target_label: Annotated[str | None, _text("COLUMN", "What labels each edge's target.")] = None,
+    ids_by_label: Annotated[
+        bool | None,
+        typer.Option("--ids-by-label/--no-ids-by-label", help="Whether each label has ids of its own."),
+    ] = None,
+    id_column: Annotated[str | None, _text("COLUMN", "The ids in a table of nodes.")] = None,
+    type_table: Annotated[str | None, _text("FILE", "A table of ids and their types, beside edges.")] = None,
+    name_table: Annotated[str | None, _text("FILE", "A table of ids or labels and their names.")] = None,
+    sheets: Annotated[str | None, _text("NAME,...", "Of a workbook. Default: all that are visible.")] = None,
     header: Annotated[
-        bool | None, typer.Option("--header/--no-header", help="Whether triples start with column names.")
+        bool | None, typer.Option("--header/--no-header", help="Whether a table starts with column names.")
     ] = None,
     delimiter: Annotated[str | None, _text("CHAR", "Of tables. Default: found from the first rows.")] = None,
     smiles_column: Annotated[str | None, _text("NAME", "The column of a table that holds SMILES.")] = None,
@@ -54,20 +72,7 @@ def reading_options(
         int, typer.Option(min=1, show_default=False, help="Refuse more input, decompressed. Default: 2 GiB.")
     ] = MAX_BYTES,
 ) -> ReadOptions:
-    return ReadOptions(
-        format=format,
-        directed=directed,
-        skip_invalid=skip_invalid,
-        vertex_label=vertex_label,
-        edge_label=edge_label,
-        header=header,
-        delimiter="\t" if delimiter in ("tab", "\\t") else delimiter,
-        smiles_column=smiles_column,
-        class_column=class_column,
-        name_column=name_column,
-        kekule=kekule,
-        max_bytes=max_bytes,
-    )
+    return ReadOptions(**locals())  # Each parameter is named after a field.
 
 
 def view_options(
@@ -96,10 +101,26 @@ def read_files(paths: Sequence[Path | str], reading: ReadOptions) -> "Graph":
     """Read files as one graph, and tell the user what they should know about how."""
     from graphmdl.formats.reading import read
 
-    graph = read(list(paths), **asdict(reading))
+    # Arrow's own allocator reserves a gigabyte of address space, which a job under `ulimit -v` needs.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    try:
+        graph = read(list(paths), **asdict(reading))
+    except AmbiguousTable as doubt:
+        first, *rest = doubt.lines(_command_with)
+        for line in f"error: {first}", *rest:
+            tell(line)
+        raise typer.Exit(2) from None
     for note in graph.notes:
         tell(note)
     return graph
+
+
+def _command_with(options: Options) -> str:
+    """The command that is running, with these options added."""
+    words = ["graphmdl", *sys.argv[1:]]
+    for name, value in options.items():
+        words += [flag(name if value else f"no_{name}")] if isinstance(value, bool) else [flag(name), value]
+    return shlex.join(words)
 
 
 @with_options(reading=reading_options, view=view_options)

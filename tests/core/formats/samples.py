@@ -1,5 +1,7 @@
 """Small inputs in every format, and a graph as plain values to compare."""
 
+import io
+
 GRAPHML = """<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="k" for="node" attr.name="kind" attr.type="string"><default>Café</default></key>
@@ -77,6 +79,29 @@ high
 
 $$$$
 """
+GML = """Creator "a program"
+graph [
+  directed 1
+  node [ id 1 label "Zoë" type "Person" ]
+  node [ id 2 label "Zoë" type "Place" ]
+  edge [ source 1 target 2 label "visits" ]
+  edge [ source 1 target 2 label "visits" ]
+]
+"""
+PAJEK = """% Two relations
+*Vertices 4
+1 "Zoë's" 0.1 0.2 box
+2 "the mill"
+3 quay
+*Arcs :1 "owns"
+1 2 1
+*Arcs :2 "rents"
+2 3 0.5
+*Edges
+"""
+NODE_LINK = """{"directed": true, "nodes": [{"id": 1, "type": "pump"}, {"id": "Zoë", "type": "tank"}],
+"links": [{"source": 1, "target": "Zoë", "label": "fills"}, {"source": 1, "target": "Zoë", "label": "fills"}]}
+"""
 GSPAN = "t # 0\nv 0 Café\nv 1 B C\ne 0 1 x\nt # 1\nv 0 B\nv 1\ne 1 0 é\n"
 TRIPLES = "Zoë,knows,b\nb,knows,c\nc,likes,Zoë\n"
 NODES = "id:ID,name,age:int,:LABEL\na,Zoë,31,Person;Baker\nb,Café,,Place\n"
@@ -91,6 +116,15 @@ INPUTS = {
     "gremlin": ("v.csv", "~id,~label,n:Int\n1,A,3\n2,B,\n", "e.csv", "~id,~from,~to,~label\n9,1,2,r\n"),
     "gephi": ("v.csv", "Id,Label,Kind\n1,Ann,A\n2,Bo,A\n", "e.csv", "Source,Target,Type\n1,2,Undirected\n"),
     "apoc": ("a.jsonl", APOC),
+    "apoc array": ("a.json", "[" + ",\n".join(APOC.splitlines()) + "]\n"),
+    "kgx": (
+        *("n.jsonl", '{"id":"a","category":["biolink:Gene","biolink:Entity"]}\n{"id":"b","n":2}\n'),
+        *("e.jsonl", '{"subject":"a","predicate":"biolink:causes","object":"b"}\n'),
+    ),
+    "gml": ("a.gml", GML),
+    "pajek": ("a.net", PAJEK),
+    "node-link": ("a.json", NODE_LINK),
+    "sif": ("a.sif", "Zoë pp b c\nb pd c\nalone\n"),
     "graphml": ("a.graphml", GRAPHML),
     "gexf": ("a.gexf", GEXF),
     "turtle": ("a.ttl", TURTLE),
@@ -130,3 +164,16 @@ def structure(graph):
 def everything(graph):
     members = graph.members and list(graph.members)
     return structure(graph), members, graph.classes, properties(graph), graph.edge_properties
+
+
+def workbook(**sheets):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()

@@ -111,7 +111,7 @@ SWELLING = "".join(f'<!ENTITY x{n + 1} "{f"&x{n};" * 10}">' for n in range(10))
     [
         ("a.ttl", PREFIX + ":a :b :c .\n:a :b ; .\n", "line 3: bad RDF"),
         ("a.rdf", RDF_XML.replace("</name>", "</nam>"), "line 6: bad XML: mismatched tag"),
-        ("a.rdf", RDF_XML.replace("&e;b", "a b"), "line 5: bad RDF"),
+        ("a.rdf", RDF_XML.replace('&e;b"', 'b" rdf:nodeID="b"'), "line 5: bad RDF"),
         ("a.rdf", RDF_XML.removesuffix("</rdf:RDF>\n"), "line 8: bad XML"),
         (
             "a.rdf",
@@ -142,3 +142,46 @@ def test_the_vocabulary_keeps_what_short_names_leave_out(read_text):
     assert graph.vocabulary.iris == {name: f"http://e.org/{name}" for name in ("Lake", "feeds", "name")}
     assert graph.vocabulary.literal_kinds == {"name": ("@en", f"{xsd}integer", f"{xsd}string")}
     assert graph.part(graph.degrees > 0).vocabulary is graph.vocabulary
+
+
+@pytest.mark.parametrize("doctype", ['SYSTEM "e.dtd"', '[<!ENTITY % more SYSTEM "e.dtd"> %more;]'])
+def test_an_entity_of_an_external_dtd_is_not_taken_for_nothing(doctype, read_text):
+    text = RDF_XML.replace("[<!ENTITY e 'http://e.org/'>]", doctype)
+    with pytest.raises(InputError, match="line 4: the entity '&e;' is declared in an external DTD"):
+        read_text("a.rdf", text)
+    assert read_text("a.rdf", text.replace("&e;", "http://e.org/")).edge_count == 1
+
+
+@pytest.mark.parametrize("odd", ['"x"@en_US', '"x"@waytoolongatag', '"x"@', "<a b|c>", r"<file:C:\x>"])
+def test_an_odd_tag_or_iri_loses_nothing(odd, read_text):
+    graph = read_text("a.ttl", f"{PREFIX}:a :has {odd} ; :feeds :b .")
+    assert (A, "feeds", B) in edges(graph) and (
+        graph.edge_count == 2 or properties(graph) == {A: {"has": "x"}}
+    )
+
+
+def test_a_broken_statement_of_turtle_can_be_skipped(read_text):
+    text = f"{PREFIX}:a :feeds nowhere:c .\n:a :feeds :b ."
+    with pytest.raises(InputError, match=r"line 2: bad RDF.*--skip-invalid"):
+        read_text("a.ttl", text)
+    assert edges(read_text("a.ttl", text, skip_invalid=True)) == [(A, "feeds", B)]
+
+
+def test_wikidata_has_its_types_in_p31_and_its_names_in_labels(read_text):
+    text = """@prefix wd: <http://www.wikidata.org/entity/> .
+    @prefix wdt: <http://www.wikidata.org/prop/direct/> .
+    @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+    wd:Q1 a <Item> ; wdt:P31 wd:Q5 ; wdt:P19 wd:Q2 . wd:Q2 wdt:P31 wd:Q6 .
+    wd:Q5 rdfs:label "Mensch"@de, "human"@en . wd:P19 rdfs:label "born in"@en . wd:Q7 a <Item> ."""
+    for options in {}, {"vertex_label": "P31"}, {"vertex_label": "wdt:P31"}:
+        graph = read_text("a.ttl", text, **options)
+        assert (graph.label_names, list(graph.edge_labels)) == (["Item", "Q6", "human"], ["born in"])
+        assert graph.vocabulary.iris["born in"] == "http://www.wikidata.org/prop/direct/P19"
+
+
+def test_any_predicate_can_label_vertices(read_text):
+    text = f'{PREFIX}:a a :Lake ; :state "dry" ; :feeds :b .'
+    assert labels(read_text("a.ttl", text, vertex_label="state")) == {A: ("dry",), B: ()}
+    assert not read_text("a.ttl", text, vertex_label="").label_names
+    with pytest.raises(InputError, match="no predicate is called 'P31'"):
+        read_text("a.ttl", text, vertex_label="P31")

@@ -51,7 +51,7 @@ def test_the_format_can_be_given(read_text):
     assert read_text("a.csv", GSPAN, format="gSpan").member_count == 2
     assert read_text("a.dat", TRIPLES, format="tsv").edge_count == 3
     with pytest.raises(InputError, match="give --format"):
-        read_text("a.dat", TRIPLES)
+        read_text("a.dat", "Dear all,\nhere is the graph.\n")
     with pytest.raises(InputError, match="unknown format 'dot'"):
         read_text("a.csv", TRIPLES, format="dot")
 

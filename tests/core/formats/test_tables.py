@@ -14,6 +14,9 @@ WAYS_TO_SAVE = {
     "spaces": lambda text: text.replace(",", " , "),
     "quotes": lambda text: re.sub(r"[^,\n]+", r'"\g<0>"', text),
     "Excel's delimiter line": lambda text: f"sep=,\n{text}",
+    "a title": lambda text: f"Our data,\n\n{text}",
+    "short rows": lambda text: re.sub("(?m),+$", "", text),
+    "spaces before quotes": lambda text: re.sub(r"[^,\n]+", r' "\g<0>" ', text),
     "a comment": lambda text: f"# exported today, by us\n{text}",
 }
 
@@ -39,23 +42,6 @@ def test_headers_of_triples_are_known(header, read_text):
 def test_a_header_gives_the_order_of_columns_and_further_ones_are_properties(read_text):
     graph = read_text("a.csv", "target,source,weight,relation\nb,a,2,knows\n")
     assert edges(graph) == [("a", "knows", "b")] and graph.edge_properties == [{"weight": "2"}]
-
-
-def test_an_unknown_header_is_not_guessed_at(read_text):
-    text = "who,does,what\n" + TRIPLES * 2
-    with pytest.raises(InputError, match=r"line 1: .*--header or --no-header"):
-        read_text("a.csv", text)
-    assert [read_text("a.csv", text, header=header).edge_count for header in (True, False)] == [6, 7]
-
-
-def test_labels_in_the_last_column_are_not_taken_for_vertices(read_text):
-    with pytest.raises(InputError, match="second column looks like vertices"):
-        read_text("a.csv", "a,b,knows\nb,c,knows\nc,a,likes\n")
-
-
-def test_decimals_in_the_last_column_are_named_as_the_doubt(read_text):
-    with pytest.raises(InputError, match="third column looks like weights"):
-        read_text("a.csv", "ann,height,1.7\nbob,height,1.8\nann,weight,60.5\n")
 
 
 def test_edges_without_labels_just_work(read_text):
@@ -126,7 +112,7 @@ def test_apoc_json_lines_hold_only_what_neo4j_stores(read_text):
         ("", "a,z,R,\n", "r.csv, line 4: an edge to the unknown node 'z'"),
         ("", "a,,R,\n", "r.csv, line 4: an edge with a blank end"),
         ("", "a,b,R,soon\n", "r.csv, line 4: 'since' is declared int, but is 'soon'"),
-        ("", "a,b,R,1,2\n", "r.csv, line 4: .* 5 cells, but the table has 4 columns"),
+        ("", "a,b,R,1,2\n", "r.csv, line 4: the row has more cells than the table's 4"),
         ('c,"two\nlines",,\na,,,\n', "", "n.csv, line 6: a second node with the id 'a'"),
         (",x,,\n", "", "n.csv, line 4: a node without an id"),
     ],
@@ -136,7 +122,7 @@ def test_an_unusable_row_stops_the_run_unless_skipped(nodes, relationships, mess
     with pytest.raises(InputError, match=message):
         read_text(*files)
     graph = read_text(*files, skip_invalid=True)
-    assert graph.edge_count == 2 and graph.notes[0] == "1 invalid record skipped"
+    assert graph.edge_count == 2 and "1 invalid record skipped" in graph.notes
 
 
 @pytest.mark.parametrize(
@@ -144,9 +130,12 @@ def test_an_unusable_row_stops_the_run_unless_skipped(nodes, relationships, mess
     [
         (RELATIONSHIPS, "give the node files too"),
         (NODES + 'c,"open,,\nd,,,\n', "line 4: a quote is not closed"),
-        ("My export\n" + NODES, "line 2: the header must be the first row"),
-        ("a,b,c,d\n1,2,3,4\n", "cannot tell what the columns"),
-        (":START_ID,:TYPE\na,b\n", "needs one end column"),
+        (f"Made, by, us\nhead,relation,tail\n{TRIPLES}", "line 2: the header must be the first row"),
+        (";P;Q\nP;0;1\nQ;1;0\n", "adjacency matrix"),
+        ("n,r,m\n(:A {n: 1}),[:R],(:B)\n", "as Neo4j Browser prints them"),
+        ("id,name,type\n1,Ann,A\n2,Bo,B\n", "this is a table of nodes"),
+        ("gene,score\na,0.5\nb,0.7\n", "no two of the columns"),
+        (":START_ID,:TYPE\na,b\n", "needs one target column"),
         (":ID,a,a:int\n1,2,3\n", "two columns are called 'a'"),
     ],
 )
@@ -157,18 +146,6 @@ def test_a_table_that_cannot_be_read_names_the_cause(text, message, read_text):
 
 def test_commas_in_a_table_with_semicolons_are_text(read_text):
     assert edges(read_text("a.csv", "Doe, J;knows;Roe, A\n")) == [("Doe, J", "knows", "Roe, A")]
-
-
-def test_a_repeated_header_is_no_edge(read_text):
-    assert read_text("a.csv", f"head,relation,tail\n{TRIPLES}" * 2).edge_count == 6
-
-
-@pytest.mark.parametrize(
-    "text", ["Title\nname,smiles,class\na,C,b\n", f"Made, by, us\nhead,relation,tail\n{TRIPLES}"]
-)
-def test_a_table_under_a_title_is_not_taken_for_triples(text, read_text):
-    with pytest.raises(InputError, match="line 2: the header must be the first row"):
-        read_text("a.csv", text, skip_invalid=True)
 
 
 @pytest.mark.parametrize(
@@ -190,19 +167,6 @@ def test_a_plain_table_of_nodes_may_list_several_labels(read_text):
     assert labels(graph) == {"1": ("A", "B"), "2": ()}
 
 
-def test_a_table_without_a_header_tells_how_it_was_read(read_text):
-    text = "Von;Beziehung;Nach\nAnna;kennt;Bernd\n"
-    assert "'Von', 'Beziehung', 'Nach' was read as head, relation, tail" in read_text("a.csv", text).notes[0]
-    assert not read_text("a.csv", text, header=False).notes
-
-
-@pytest.mark.parametrize("text", ["a,x,0.5\nb,x,1e-3\n", "1,7,5\n1,8,5\n2,9,1\n"])
-def test_weights_are_not_taken_for_vertices(text, read_text):
-    with pytest.raises(InputError, match="source,target,weight"):
-        read_text("a.csv", text)
-    assert read_text("a.csv", f"source,target,weight\n{text}").edge_count == text.count("\n")
-
-
 def test_triples_of_numbers_are_not_taken_for_weights(read_text):
     assert edges(read_text("a.csv", "7,0,8\n8,1,9\n")) == [("7", "0", "8"), ("8", "1", "9")]
 
@@ -212,11 +176,6 @@ def test_a_closing_total_is_kept_and_pointed_out(read_text):
     assert graph.vertex_count == 3 and "n.csv, line 4: 'Total' was read as data" in graph.notes[0]
 
 
-def test_a_title_above_plain_nodes_is_named(read_text):
-    with pytest.raises(InputError, match="line 2: the header must be the first row"):
-        read_text("n.csv", "People\nid,kind\na,A\nb,A\n", "e.csv", "source,target\na,b\n")
-
-
 def test_names_of_molecules_may_have_spaces_under_a_header(read_text):
     assert read_text("a.smi", "SMILES Name\nCC(=O)O acetic acid\nCC ethane\nC\n").member_count == 3
 
@@ -224,9 +183,10 @@ def test_names_of_molecules_may_have_spaces_under_a_header(read_text):
 @pytest.mark.parametrize(
     ("name", "text", "advice"),
     [
-        ("a.xlsx", "PK", "save each sheet as CSV"),
+        ("a.ods", "PK", "only .xlsx is read"),
         ("a.json", '{"format":1}', "this is a summary"),
-        ("a.txt", "1 2\n", "--format csv for a list of edges"),
+        ("a.mtx", "%%MatrixMarket\n2 2 1\n1 2 1\n", "save the graph as GraphML"),
+        ("a.txt", "1 2 3\n2 3\n3\n", "neither its name nor its start tells its format"),
     ],
 )
 def test_a_file_of_another_kind_gets_advice(name, text, advice, read_text):

@@ -35,7 +35,7 @@ def test_graphml_keeps_everything(name, read_text, tmp_path):
     (path,) = write_graph(graph, tmp_path / "out.graphml.gz")
     again = read(path)
     assert structure(again) == structure(graph) and everything(again)[1:3] == everything(graph)[1:3]
-    assert name in ("gexf", "gephi") or everything(again) == everything(
+    assert name in ("gexf", "gephi", "gml") or everything(again) == everything(
         graph
     )  # These have a property `label`.
     assert networkx.read_graphml(path).number_of_edges() == graph.edge_count

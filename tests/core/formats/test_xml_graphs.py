@@ -90,3 +90,16 @@ def test_several_graphs_or_files_are_a_collection(read_text):
 def test_errors_name_the_line_and_cause(old, new, message, read_text):
     with pytest.raises(InputError, match=message):
         read_text("a.graphml", GRAPHML.replace(old, new))
+
+
+def test_ports_selection_and_apoc_types(read_text):
+    nodes = "".join(f'<node id="{n}"><data key="selected">{n > 1}</data></node>' for n in range(4))
+    assert not read_text("a.graphml", f"<graphml><graph>{nodes}</graph></graphml>").label_names
+    port = '<port name="p"><port name="q"/><data key="labels">:Pin</data></port>'
+    links = "".join(
+        f'<edge source="a" target="a" label="R"><data key="role">{n % 2}</data></edge>' for n in range(4)
+    )
+    graph = read_text(
+        "a.graphml", f'<graphml><graph><node id="a" labels=":Chip">{port}</node>{links}</graph></graphml>'
+    )
+    assert (graph.label_names, set(graph.edge_labels)) == (["Chip"], {"R"})

@@ -1,1 +1,1 @@
-"""Tables of triples, nodes and relationships, and APOC's JSON lines. All that are given make one graph."""
+"""Tables of edges, of nodes and of molecules."""

@@ -14,7 +14,9 @@ _FORMULA = r"(?s)^(=.|[-+@].*[(|!])"
 
 
 def nodes_text(graph: Graph) -> str:
-    refuse(graph.label_names, ";", "label", f"in this CSV a semicolon separates labels; {_INSTEAD}")
+    refuse(
+        graph.label_names, "[;|]", "label", f"in this CSV a semicolon or a bar separates labels; {_INSTEAD}"
+    )
     _check_cells(graph)
     return _table([":ID", ":LABEL"], zip(graph.ids, map(";".join, graph.labels), strict=True), ",")
 

@@ -1,0 +1,112 @@
+"""What plain tables, and those of Gephi and KGX, call their columns, and what their cells look like."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from graphmdl.arrays import Coded
+
+Pair = tuple[int, int]
+
+_CLEAR_ENDS = (
+    *(("source", "target"), ("subject", "object"), ("head", "tail"), ("source", "destination")),
+    *(("src", "dst"), ("src", "dest"), ("src", "tgt"), ("subj", "obj")),
+)
+# These words also stand for other things, such as times, or are ids themselves.
+_LOOSE_ENDS = (
+    *(("from", "to"), ("start", "end"), ("origin", "destination"), ("origin", "dest"), ("parent", "child")),
+    *(("node1", "node2"), ("nodea", "nodeb"), ("s", "o"), ("h", "t"), ("e1", "e2")),
+)
+_END = re.compile(r"(.+?)(?:node)?(id|name|)")
+_ENDINGS = (("id", "id"), ("", ""), ("id", ""), ("", "id"), ("name", "name"))
+# The names of a column of labels. An earlier pattern goes before a later one.
+EDGE_LABELS = (
+    "predicate",
+    "(relation(ship)?|rel|pred(icate)?|property|interaction|(meta)?edge)(type|label|name)?|[pr]|(relation|predicate)id",
+    "label|type",
+    "kind|role|category|class",
+)
+NODE_LABELS = ("(node)?labels", "(node)?(type|kind|category|class)", "(node)?label", "group|role|community")
+_ID = re.compile("(node)?id|node")
+_NO_END = re.compile(
+    "|".join([*EDGE_LABELS, r"(edge|row)?(id|key)|weight|score|index|unnamed\d+|indexlevel\d"])
+)
+_TIME = re.compile(r"(1[5-9]|20)\d\d|\d{4}-\d\d.*|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d)?")
+_MEASURE = re.compile(r"[-+]?\d[-+\d.,:/eETZ ]*|\.\d+|NaN|NA|")
+_DECIMAL = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
+_SMILES_NAME = re.compile(r"(?i)(.*[ _-]|canonical|isomeric)?smiles")
+
+
+def spelled(names: Sequence[str]) -> list[str]:
+    """Case and punctuation do not count."""
+    return [re.sub("entity|vertex", "node", re.sub(r"[\W_]", "", name.lower())) for name in names]
+
+
+def called(names: Sequence[str], pattern: str | re.Pattern[str]) -> list[int]:
+    return [place for place, name in enumerate(spelled(names)) if re.fullmatch(pattern, name)]
+
+
+def may_be_ends(names: Sequence[str]) -> list[int]:
+    """The columns whose names do not say that they are something else."""
+    return [place for place, name in enumerate(spelled(names)) if name and not _NO_END.fullmatch(name)]
+
+
+def id_column(names: Sequence[str]) -> int | None:
+    return next(iter(called(names, _ID)), None)
+
+
+def smiles_column(names: Sequence[str]) -> int | None:
+    fitting = (place for place, name in enumerate(names) if _SMILES_NAME.fullmatch(name))
+    return next(iter(called(names, "smiles")), next(fitting, None))
+
+
+def end_word(name: str) -> tuple[str, str]:
+    """`source` and `id` of `Source Node ID`."""
+    match = _END.fullmatch(re.sub("^node(?=...)(?!.(id|name))", "", spelled([name])[0]))
+    return (match[1], match[2]) if match else ("", "")
+
+
+def named_ends(names: Sequence[str]) -> dict[Pair, bool]:
+    """The pairs of columns that are called like the ends of an edge, and whether their words are clear."""
+    place = {end_word(name): at for at, name in reversed(list(enumerate(names)))}
+    has_relation = any(called(names, pattern) for pattern in EDGE_LABELS)
+    pairs = {}
+    for first, second in (*_CLEAR_ENDS, *_LOOSE_ENDS):
+        # Ids go before names, which two vertices may share.
+        ends = [
+            (place[first, ending], place[second, other])
+            for ending, other in _ENDINGS
+            if (first, ending) in place and (second, other) in place
+        ]
+        if ends and (len(first) > 2 or has_relation):
+            pairs[ends[0]] = (first, second) in _CLEAR_ENDS
+    return pairs
+
+
+def convincing_ends(names: Sequence[str], cells: Sequence[Coded[str]]) -> list[Pair]:
+    """Those of the named pairs that no other columns could be meant in place of."""
+    words, others, pairs = [end_word(name)[0] for name in names], may_be_ends(names), []
+    for pair, is_clear in named_ends(names).items():
+        source, target = pair
+        if (words[source], words[target]) == ("subject", "object") and called(names, "predicate"):
+            return [pair]
+        stems = words[source], words[target]
+        rivals = [place for place in others if place < source and not words[place].startswith(stems)]
+        if len(rivals) <= (is_clear and source < target) and (
+            is_clear or not are_times(cells[source].values)
+        ):
+            pairs.append(pair)
+    return pairs
+
+
+def are_times(values: Iterable[str]) -> bool:
+    return all(map(_TIME.fullmatch, filter(None, values)))
+
+
+def are_measures(values: Iterable[str]) -> bool:
+    """Whether all are numbers or dates."""
+    return all(map(_MEASURE.fullmatch, values))
+
+
+def are_scores(values: Sequence[str]) -> bool:
+    """Whether all are numbers, and some have decimals. Such a column holds neither ids nor labels."""
+    return are_measures(values) and any(map(_DECIMAL.fullmatch, values))

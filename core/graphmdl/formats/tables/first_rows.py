@@ -1,0 +1,104 @@
+"""Telling a table's titles and its header from its data."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from graphmdl.formats.files import Reading, quoted
+from graphmdl.formats.options import COLUMN_OPTIONS
+from graphmdl.formats.tables import conventions
+from graphmdl.formats.tables.headers import declared_layout
+from graphmdl.formats.tables.table import Table
+
+_MOST_TITLES = 10
+_LIKE_A_SUM = re.compile(r"(?i)(grand |sub)?(totals?|sum):?")
+
+
+def headed(table: Table, reading: Reading, may_be_nodes: bool) -> Table:
+    """The table without its titles, and with its header if that is a known one or the user says so."""
+    if table.names is not None:
+        return table
+    options, rows = reading.options, table.head[:_MOST_TITLES]
+    given = (getattr(options, option) for option in (*COLUMN_OPTIONS, "edge_label", "smiles_column"))
+    wanted = {name.lower() for name in given if name and not name.isdecimal()}
+
+    def is_clear(row: Sequence[str]) -> bool:
+        return any(conventions.named_ends(row).values()) or bool(
+            table.holds != "triples" and declared_layout(row)
+        )
+
+    def is_header(row: Sequence[str]) -> bool:
+        if is_clear(row) or wanted & {*map(str.lower, row)} or conventions.smiles_column(row) is not None:
+            return True
+        is_likely = conventions.named_ends(row) or (may_be_nodes and conventions.id_column(row) is not None)
+        return bool(is_likely) and not _recurs(table, row)
+
+    widths = [sum(map(bool, row)) for row in rows]
+    start = next((at for at, width in enumerate(widths) if width > 1), 0)
+    has_header = table.holds == "nodes" if options.header is None else options.header
+    for at, row in enumerate(rows if options.header is not False else ()):
+        if max(widths[:at], default=0) < widths[at] and is_header(row):
+            start, has_header = at, True
+            break
+        if is_clear(row):
+            advice = "remove the rows above it, or give --no-header if it is data"
+            raise table.file.error(int(table.lines[at]), f"the header must be the first row: {advice}")
+    if start:
+        reading.note(f"{table.place(start)}: the rows above were taken for a title")
+    names = rows[start] if has_header else None
+    if not has_header and options.header is None and len(table.comment) == len(table.cells):
+        names = table.comment if is_header(table.comment) else None
+    return _checked(table.take(slice(start + has_header, None), names), reading)
+
+
+def starts_with_data(table: Table) -> bool:
+    """Whether the first row is like the others: it is written like the next, or shares a cell with one."""
+    first, rest = table.head[0], table.head[1:2]
+    if conventions.named_ends(first) or conventions.id_column(first) == 0:
+        return False
+    patterns = [[re.sub(r"\d+", "0", cell) for cell in row] for row in (first, *rest)]
+    if not rest or (patterns[0] == patterns[1] and first != rest[0]):
+        return True
+    for cell, column in zip(first, table.cells, strict=True):
+        below = (value for value in column.values if value != cell)
+        if (
+            len(column.values) > 1
+            and conventions.are_measures(below)
+            and not conventions.are_measures([cell])
+        ):
+            return False
+    has_numbers_for_names = first == list(map(str, range(len(first))))  # As pandas writes them.
+    return bool(first[0]) and not has_numbers_for_names and _recurs(table, first)
+
+
+def _recurs(table: Table, row: Sequence[str]) -> bool:
+    """Whether one of a row's first three cells stands in those columns of a different row."""
+    is_other, cells = ~table.equal_to(row), row[:3]
+    places = range(len(cells))
+    return any((table.holding(place, cell) & is_other).any() for cell in cells if cell for place in places)
+
+
+def _checked(table: Table, reading: Reading) -> Table:
+    """Without rows that reach past the others, or that repeat the header, as in files joined end to end."""
+    if not table.head:
+        return table
+    if table.names and not table.names[-1] and any(table.cells[-1].values) and table.counts_rows(0):
+        table.names = ["", *table.names[:-1]]  # R gives its row numbers no place in the header.
+    rows = [table.names] if table.names else table.head
+    widths = Counter(max(at for at, cell in enumerate(row, 1) if cell) for row in rows)
+    width = max(widths, key=lambda each: (widths[each], each))
+    faults: dict[int, str] = {}
+    for place in range(width, len(table.cells)):
+        cause = f"the row has more cells than the table's {width} column{'s' * (width > 1)}"
+        faults |= dict.fromkeys(np.flatnonzero(~table.holding(place, "")).tolist(), cause)
+    repeats = np.flatnonzero(table.equal_to(table.names)).tolist() if table.names else []
+    if repeats and not _recurs(table, rows[0]):
+        faults |= dict.fromkeys(repeats, "the row repeats the header; if it is data, rename the columns")
+    for row in sorted(faults):
+        reading.reject(table.place(row), faults[row])
+    if _LIKE_A_SUM.fullmatch(word := table.cells[0][-1]):  # It may as well be a name, so it stays.
+        advice = "was read as data: if the row is a spreadsheet's sum, remove it"
+        reading.note(f"{table.place(-1)}: {quoted(word)} {advice}")
+    return table.take(~np.isin(np.arange(len(table.lines)), list(faults))) if faults else table

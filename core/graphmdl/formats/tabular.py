@@ -1,0 +1,221 @@
+"""Reading all that comes as tables: delimited text, workbooks, Parquet, data frames and JSON records."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from graphmdl.errors import InputError
+from graphmdl.formats.apoc_json import add_apoc_json
+from graphmdl.formats.attributes import label_edges, label_vertices
+from graphmdl.formats.doubts import Choice
+from graphmdl.formats.files import File, Reading, listed, quoted
+from graphmdl.formats.frames import frame_table, kgx_tables, parquet_table
+from graphmdl.formats.options import COLUMN_OPTIONS, flag
+from graphmdl.formats.recognizing import format_of_name
+from graphmdl.formats.records import Records
+from graphmdl.formats.side_tables import with_side_tables, with_types_from
+from graphmdl.formats.tables import conventions
+from graphmdl.formats.tables.delimited import split
+from graphmdl.formats.tables.first_rows import headed
+from graphmdl.formats.tables.headers import declared_layout
+from graphmdl.formats.tables.joining import Sheet, join
+from graphmdl.formats.tables.roles import column_of, layout_of
+from graphmdl.formats.tables.table import Table
+from graphmdl.model.graph import NO_LABEL, Graph
+
+_LONGEST_HEADER_FILE = 1 << 20
+_LONGEST_NAME = 1000
+
+
+def tables_of(file: File, format: str, reading: Reading, header: File | None = None) -> list[Table]:
+    if format == "xlsx":
+        from graphmdl.formats.workbooks import workbook_tables
+
+        return workbook_tables(file, reading)
+    if format == "parquet":
+        return [parquet_table(file, reading)]
+    if format == "kgx":
+        return kgx_tables(file, reading)
+    return [replace(split(file, reading, header), holds="triples" if format == "triples" else "")]
+
+
+def open_tables(files: Sequence[tuple[File, str]], frames: Sequence[Any], reading: Reading) -> list[Table]:
+    """The tables of these files, of these data frames and of the option `nodes`, with their headers."""
+    headers = {
+        file: _name_parts(file) for file, format in files if format == "csv" and _is_header(file, reading)
+    }
+    tables = [
+        table
+        for file, format in files
+        for table in tables_of(file, format, reading, _header_for(file, headers, reading))
+    ]
+    tables += [frame_table(frame, f"table {number}", reading) for number, frame in enumerate(frames, 1)]
+    if (nodes := reading.options.nodes) is not None:
+        tables += [
+            replace(table, holds="nodes") for table in side_tables(nodes, "the table of nodes", reading)
+        ]
+    tables = [table for table in tables if table.head or table.names]
+    tables = [headed(table, reading, may_be_nodes=len(files) > 1 or len(tables) > 1) for table in tables]
+    for table in tables:
+        if max(map(len, table.names or [""])) > _LONGEST_NAME:
+            raise table.file.error(None, f"a column's name is over the limit of {_LONGEST_NAME:,} characters")
+    return [table for table in tables if table.head or declared_layout(table.names or [])]
+
+
+def side_tables(source: Any, name: str, reading: Reading) -> list[Table]:
+    """What an option gives: a path or a data frame."""
+    if not isinstance(source, str | PathLike):
+        return [frame_table(source, name, reading)]
+    file = reading.open(Path(source))
+    return tables_of(file, format_of_name(file.path) or "csv", reading)
+
+
+def molecule_columns(tables: Sequence[Table], reading: Reading) -> list[int | None]:
+    """Each table's column of SMILES, if it is a table of molecules. Beside edges, SMILES are a property."""
+    if named := reading.options.smiles_column:
+        places = [column_of(table, "smiles_column", reading) for table in tables]
+        for table in (table for table, place in zip(tables, places, strict=True) if place is None):
+            raise table.file.error(
+                None, f"no column {quoted(named)}; there are: {listed(table.first_rows()[0])}"
+            )
+        for table in (table for table in tables if table.names is None and reading.options.header is None):
+            choices = [
+                Choice(f"take it for {what}", {"smiles_column": named, "header": is_header})
+                for what, is_header in (("names", True), ("a molecule", False))
+            ]
+            raise table.ask("the first row may be column names or a molecule", choices)
+        return places
+    headers = [table.names or [] for table in tables]
+    if reading.options.source_column or any(declared_layout(n) or conventions.named_ends(n) for n in headers):
+        return [None] * len(tables)
+    return list(map(conventions.smiles_column, headers))
+
+
+def molecules_of(table: Table, column: int, reading: Reading) -> Graph:
+    from graphmdl.formats.molecules import read_smiles_table
+
+    roles = ["SMILES" if place == column else "value" for place in range(len(table.cells))]
+    reading.show_table(table.file, table.names, table.head, roles)
+    reading.note(f"{table.file.place(None)}: SMILES = {_called(table, column)}")
+    return read_smiles_table(table, column, reading)
+
+
+def _called(table: Table, column: int) -> str:
+    return quoted(table.names[column]) if table.names and table.names[column] else f"column {column + 1}"
+
+
+def graph_of(tables: Sequence[Table], apoc_files: Sequence[File], reading: Reading) -> Graph:
+    """One graph, since ids are shared among all the tables."""
+    records, options = Records(reading), reading.options
+    if bool(options.source_column) != bool(options.target_column):
+        raise InputError("--source-column and --target-column go together")
+    for file in apoc_files:
+        add_apoc_json(file, records)
+    _relabel_records(records, has_tables=bool(tables))
+    is_alone = len(tables) + len(apoc_files) == 1
+    sheets = [Sheet(table, layout_of(table, reading, is_alone)) for table in tables]
+    _check_companions(sheets, reading)
+    _tell_roles(sheets, reading)
+    join(sheets, records)
+    graph = records.builder.build(records.finish(True))
+    if (
+        options.vertex_label
+        and "vertex_label" not in reading.used
+        and options.vertex_label in graph.edge_labels.values
+    ):
+        reading.used.add("vertex_label")
+        graph = with_types_from(graph, options.vertex_label)
+    for option in *COLUMN_OPTIONS, "vertex_label", "edge_label":
+        if (given := getattr(options, option)) and option not in reading.used:
+            there = list(dict.fromkeys(name for table in tables for name in table.names or () if name))
+            kind = "nodes" if option in ("vertex_label", "id_column") else "plain edges"
+            cause = f"no table of {kind} has the column {quoted(given)}; there are: {listed(there)}"
+            raise InputError(f"{flag(option)}: {cause}")
+    types, names = (
+        [] if source is None else side_tables(source, f"the table of {name}", reading)
+        for source, name in ((options.type_table, "types"), (options.name_table, "names"))
+    )
+    return with_side_tables(graph, types, names, reading)
+
+
+def _relabel_records(records: Records, has_tables: bool) -> None:
+    """Let the options choose labels among the properties of JSON records."""
+    builder, reading = records.builder, records.reading
+    if not has_tables:
+        records.join_edges()
+    if builder.labels and reading.options.vertex_label is not None:
+        builder.labels = [()] * len(builder.labels)
+        label_vertices(builder, reading)
+        reading.used.add("vertex_label")
+    if builder.sources and reading.options.edge_label is not None:
+        builder.edge_labels = [NO_LABEL] * len(builder.edge_labels)
+        label_edges(builder, reading)
+        reading.used.add("edge_label")
+
+
+def _check_companions(sheets: Sequence[Sheet], reading: Reading) -> None:
+    """Beside triples, two columns with no known names are more likely types or names than further edges."""
+    plain = [sheet for sheet in sheets if sheet.layout.style == "plain" and sheet.layout.has_edges]
+    if reading.options.source_column or not any(sheet.layout.places("edge label") for sheet in plain):
+        return
+    for table, layout in plain:
+        if not (layout.places("edge label") or conventions.named_ends(table.names or [])):
+            choices = [
+                Choice("take the vertices' labels from it", {"type_table": str(table.file.path)}),
+                Choice("take names from it", {"name_table": str(table.file.path)}),
+            ]
+            raise table.ask(
+                "its two columns may be types or names; as edges, they need the header source,target",
+                choices,
+            )
+
+
+def _tell_roles(sheets: Sequence[Sheet], reading: Reading) -> None:
+    """Note which column was taken for what, in one line for all the tables that are alike."""
+    alike: defaultdict[str, list[str]] = defaultdict(list)
+    for table, layout in sheets:
+        roles = [column.role for column in layout.columns]
+        reading.show_table(table.file, table.names, table.head, roles)
+        said = [
+            f"{role} = {_called(table, place)}"
+            for place, role in enumerate(roles)
+            if role not in ("value", "ignored")
+        ]
+        if layout.style == "plain" and "value" in roles:
+            role, option = (
+                ("edge label", "--edge-label") if layout.has_edges else ("labels", "--vertex-label")
+            )
+            said += [f"no {role} ({option} names a column)"] * (role not in roles)
+        line = ", ".join(said) + ("" if table.names else "; no header")
+        alike[re.sub(r"(?i)(:(start_|end_)?id)\([^)]*\)", r"\1", line)].append(table.file.place(None))
+    for line, places in alike.items():
+        reading.note(f"{places[0]}{f' and {len(places) - 1} more' * (len(places) > 1)}: {line}")
+
+
+def _is_header(file: File, reading: Reading) -> bool:
+    """Whether a file holds a declared header and nothing else."""
+    if len(file.content) > _LONGEST_HEADER_FILE or len(file.content.strip().splitlines()) != 1:
+        return False
+    return any(map(declared_layout, split(file, reading).head))
+
+
+def _name_parts(file: File) -> list[str]:
+    stem = re.sub(r"headers?|part|data", " ", file.plain_path.stem.lower())
+    return re.findall(r"[^\W\d_]+|\d+", stem)
+
+
+def _header_for(file: File, headers: dict[File, list[str]], reading: Reading) -> File | None:
+    """`Film-header.csv` serves `Film.csv` and `Film-part2.csv`, and `n1-header.csv` serves `n1.csv`."""
+    parts = _name_parts(file)
+    fitting = [
+        header
+        for header, own in headers.items()
+        if parts[: len(own)] == own and all(map(str.isdecimal, parts[len(own) :]))
+    ]
+    if not fitting or _is_header(replace(file, content=file.content.lstrip().partition(b"\n")[0]), reading):
+        return None
+    return max(fitting, key=lambda header: (len(headers[header]), header.path.parent == file.path.parent))
