@@ -8,11 +8,14 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
 from graphmdl.checking.checker import check_graph
 from graphmdl.errors import GraphMDLError, InputError
 from graphmdl.formats.reading import read
+from graphmdl.insight.violations import violations_of
+from graphmdl.inspecting import read_accepted
 from graphmdl.model.view import View
 from graphmdl.options import MiningOptions, Progress, Watch
 from graphmdl.schema.handle import GraphSchema
@@ -44,7 +47,6 @@ from graphmdl_cypher.results.reading import StoredResult
 from graphmdl_cypher.schedules import catalog as schedules
 from graphmdl_cypher.schedules.timing import Timing
 from graphmdl_workers.candidates import packed_candidates
-from graphmdl_workers.inspecting import Baseline, Inspector
 from graphmdl_workers.pinning import GivenSchema, schema_document
 from graphmdl_workers.settings import Settings
 from graphmdl_workers.sources import Sources
@@ -172,16 +174,18 @@ class Client:
         against: GivenSchema | None = None,
         view: View | None = None,
         *,
-        accepted: Mapping[str, Any] | None = None,
+        accepted: Mapping[str, Any] | str | PathLike[str] | None = None,
     ) -> dict[str, Any]:
         """Hold the graph, as it is now, to a schema or else to itself, as `graphmdl check --json` does.
 
-        `against` is a `Schema`, its JSON or its file. `accepted` is the JSON of the violations to leave out.
+        `against` is a schema, its JSON, a summary, or the file of either. `accepted` holds the violations to
+        leave out, as the file of `check --accept` or its JSON.
         """
         standard = None if against is None else schema_document(against, self.graph(graph).directed)
+        known = read_accepted(accepted) if isinstance(accepted, str | PathLike) else accepted
         scope = self.scope(graph, view=view)
         verdict = check_graph(
-            self.read(graph, view).graph, standard, accepted=accepted, name_by=scope.view.name_by
+            self.read(graph, view).graph, standard, accepted=known, name_by=scope.view.name_by
         )
         return with_queries(verdict.as_json(), scope)
 
@@ -428,9 +432,9 @@ class Client:
         result = self._result(graph, run)
         if (stored := result.violations()) is not None:
             return stored
-        summary = result.summary()  # The first release made no check.
-        inspector = Inspector(summary.graph, summary.schema(), result.graph.scope(result.table.view))
-        return list(map(dict, inspector.inspect(None, Baseline()).violations))
+        found = violations_of(result.summary())  # The first release made no check.
+        scope = result.graph.scope(result.table.view)
+        return [each | {"against": "itself", "new": 0} for each in with_queries(found, scope)["violations"]]
 
     def cypher(self, graph: str, key: str, run: str | None = None) -> str:
         return querying.cypher_of(self._result(graph, run), key)

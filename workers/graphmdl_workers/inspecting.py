@@ -42,7 +42,9 @@ class Inspector:
         standards: dict[str, Schema | Json | None] = {}
         if before.schema and before.schema.directed == self.graph.directed:
             standards["previous"] = before.schema
-        return self._against({**standards, "itself": None}, before.known)
+        if not self.graph.is_collection:  # What is rare in a molecule or a sentence is seldom an error.
+            standards["itself"] = None
+        return self._against(standards, before.known)
 
     def _against(self, standards: Mapping[str, Schema | Json | None], known: Json | None) -> Inspection:
         """Where two standards have the same statement, the first one's entry counts."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import orjson
 
@@ -11,24 +11,24 @@ from graphmdl.checking.standard import Standard
 from graphmdl.errors import InputError
 from graphmdl.formats.files import Reading
 from graphmdl.formats.options import ReadOptions
+from graphmdl.inspecting import read_standard
 from graphmdl.schema.records import Schema
+from graphmdl.summary import Summary
+from graphmdl.surveying import read_schema
 
-GivenSchema = Schema | Mapping[str, Any] | str | PathLike[str]
+GivenSchema = Schema | Summary | Mapping[str, Any] | str | PathLike[str]
 
 
 def schema_document(given: GivenSchema, directed: bool) -> dict[str, Any]:
-    """The JSON of a schema or of its file. One that a check of the graph would refuse is refused now."""
-    if isinstance(given, Schema | Mapping):
-        document = given.as_json() if isinstance(given, Schema) else dict(given)
-    else:
-        try:
-            document = orjson.loads(Reading(ReadOptions()).open(Path(given)).text())
-        except orjson.JSONDecodeError as error:
-            raise InputError(
-                f"{given}: a schema is JSON, as `graphmdl schema --format json` writes: {error}"
-            ) from None
+    """The JSON of a schema or a summary, or of the file of either. One that no check could use is refused."""
+    if isinstance(given, str | PathLike):
+        read_standard(given)  # Its errors name the file.
+        stored = orjson.loads(Reading(ReadOptions()).open(Path(given)).text())
+        given = read_schema(given) if "patterns" in stored else stored
+    if isinstance(given, Summary):
+        given = given.schema()
+    document = given.as_json() if isinstance(given, Schema) else dict(cast(Mapping[str, Any], given))
     if Standard.of_json(document).schema.directed != directed:
-        raise InputError(
-            f"the graph is {'directed' if directed else 'undirected'}, and that of the schema is not"
-        )
+        kind = "directed" if directed else "undirected"
+        raise InputError(f"the graph is {kind}, and that of the schema is not")
     return document
