@@ -44,7 +44,7 @@ def schema_picture(schema: Schema, room: Size = SCREEN, has_links: bool = True) 
 
     With `has_links`, a click on a box leads to the element `kind-N`, by the kind's place in the schema.
     """
-    links = _telling_links(schema)
+    links = telling_links(schema)
     bundles: Bundles = defaultdict(list)
     for link in links:
         bundles[link.source, link.target].append(link)
@@ -78,7 +78,7 @@ def _outer_kinds(schema: Schema) -> dict[str, str]:
     return outer
 
 
-def _telling_links(schema: Schema) -> list[Link]:
+def telling_links(schema: Schema) -> list[Link]:
     """Without those that repeat a link for kinds inside its own, or that a rule gives as its reverse."""
     outer = _outer_kinds(schema)
     sizes = {(link.source, link.type, link.target): link.edges for link in schema.links}

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from graphmdl.arrays import Int32s
 from graphmdl.insight.folding import retraction
-from graphmdl.insight.occupants import Occupancy, Occupants, Sorts
+from graphmdl.insight.occupants import Occupancy, Occupants, Role, Sorts
 from graphmdl.model.alphabet import Edge
 from graphmdl.model.description import Row
+from graphmdl.model.graph import Labels
 from graphmdl.model.pattern import Pattern
 from graphmdl.schema.records import Rule
 
@@ -40,8 +40,8 @@ class Core:
         return frozenset(label for *_, label in self.edges)
 
     @cached_property
-    def general(self) -> int:
-        return reduce(or_, (each.general for each in self.occupancies))
+    def general(self) -> frozenset[int]:
+        return frozenset().union(*(each.general for each in self.occupancies))
 
     def taking(self, parts: Iterable[tuple["Core", Sequence[int]]]) -> "Core":
         """With the members of other cores too, each given with its map into this one."""
@@ -57,17 +57,17 @@ def core_of(row: Row, sorts: Sequence[Sorts], occupants: Occupants, rules: Seque
     found = list(map(occupants.occupancy, sorts, row.vertices))
     core = Core(found, row.edges, {}, row.images, [Member(row, range(len(found)))])
     while True:
-        core, _ = folded(core, occupants)
+        core, _ = folded(core)
         if not (implied := _implied_edges(core.occupancies, core.edges, rules)):
             return core
         edges = [edge for edge in core.edges if edge not in implied]
         core = replace(core, edges=edges, implied={**core.implied, **implied})
 
 
-def folded(whole: Core, occupants: Occupants) -> tuple[Core, list[int]]:
+def folded(whole: Core) -> tuple[Core, list[int]]:
     """The smallest part that the whole maps into, and that map."""
     found, edges = whole.occupancies, list(dict.fromkeys(whole.edges))
-    image = retraction(edges, Hosts(found, edges, occupants).allowed(found))
+    image = retraction(edges, Hosts(found, edges).allowed(found))
     kept = {vertex: place for place, vertex in enumerate(sorted(set(image)))}
     edges = [(kept[a], kept[b], label) for a, b, label in edges if a in kept and b in kept]
     matches = whole.matches if len(kept) == len(found) else whole.matches[:, list(kept)]
@@ -85,12 +85,23 @@ def _implied_edges(
     """The edges whose ends a rule's path joins, along edges that have not been left out themselves."""
     implied: dict[Edge, int] = {}
     types = {label for *_, label in edges}
-    for place, rule in enumerate(rules):
+    for place, rule in _outermost_first(tuple(rules)) if len(edges) > 1 else ():
         if rule.type in types and all(step.type in types for step in rule.path):
             for edge in (edge for edge in edges if edge[2] == rule.type and edge not in implied):
                 if edge in _consequences(found, set(edges).difference(implied, [edge]), rule):
                     implied[edge] = place
     return implied
+
+
+@lru_cache(maxsize=4)
+def _outermost_first(rules: tuple[Rule, ...]) -> list[tuple[int, Rule]]:
+    """The rules with their places, so ordered that an edge is left out only after it has implied others."""
+    left, in_order = dict(enumerate(rules)), []
+    while left:
+        needed = {step.type for rule in left.values() for step in rule.path if step.type != rule.type}
+        place = next((place for place, rule in left.items() if rule.type not in needed), next(iter(left)))
+        in_order.append((place, left.pop(place)))
+    return in_order
 
 
 def closure(core: Core, rules: Sequence[Rule]) -> dict[Edge, int]:
@@ -132,12 +143,12 @@ class Hosts:
     a city never falls on a country that contains cities, even if both are labelled `Place`.
     """
 
-    def __init__(self, found: Sequence[Occupancy], edges: Sequence[Edge], occupants: Occupants) -> None:
-        self._found, self._roles = found, [0] * len(found)
+    def __init__(self, found: Sequence[Occupancy], edges: Sequence[Edge]) -> None:
+        self._found, self._roles = found, [set[Role]() for _ in found]
         self._allowed: dict[Occupancy, int] = {}
         for source, target, label in edges:
-            self._roles[source] |= occupants.role(label, outgoing=True)
-            self._roles[target] |= occupants.role(label, outgoing=False)
+            self._roles[source].add((label, True))
+            self._roles[target].add((label, False))
 
     def allowed(self, guests: Sequence[Occupancy]) -> list[int]:
         for guest in guests:
@@ -145,8 +156,7 @@ class Hosts:
                 self._allowed[guest] = sum(
                     1 << vertex
                     for vertex, (host, roles) in enumerate(zip(self._found, self._roles, strict=True))
-                    if not (guest.general & ~host.general or roles & ~guest.roles)
-                    and guest.values == host.values
+                    if guest.general <= host.general and roles <= guest.roles and guest.values == host.values
                 )
         return [self._allowed[guest] for guest in guests]
 
@@ -156,10 +166,19 @@ def merged(cores: Sequence[Core]) -> list[Core]:
     codes: dict[Occupancy, str] = {}
     firsts: dict[Pattern, tuple[Core, list[int]]] = {}
     for core in cores:
-        labels = [[codes.setdefault(each, str(len(codes)))] for each in core.occupancies]
-        form, given = Pattern.numbered(labels, core.edges, directed=True)
+        labels = tuple((codes.setdefault(each, str(len(codes))),) for each in core.occupancies)
+        form, given = _numbered(labels, core.edges)
         first, first_given = firsts.setdefault(form, (core, given))
         if first is not core:
             to = [vertex for _, vertex in sorted(zip(given, first_given, strict=True))]
             firsts[form] = first.taking([(core, to)]), first_given
     return [core for core, _ in firsts.values()]
+
+
+def _numbered(labels: tuple[Labels, ...], edges: Sequence[Edge]) -> tuple[Pattern, list[int]]:
+    """As `Pattern.numbered`, but quick for a single edge or vertex, of which there may be very many."""
+    if len(edges) > 1:
+        return Pattern.numbered(labels, edges, directed=True)
+    given = list(dict.fromkeys(edges[0][:2])) if edges else [0]
+    form = tuple((0, len(given) - 1, label) for *_, label in edges)
+    return Pattern(tuple(labels[vertex] for vertex in given), form, directed=True), given

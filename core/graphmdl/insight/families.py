@@ -8,14 +8,13 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
 from graphmdl.arrays import Int32s
 from graphmdl.insight.cores import Core, Hosts, closure, folded, merged
 from graphmdl.insight.folding import Target, homomorphism
-from graphmdl.insight.occupants import Occupants
 from graphmdl.model.alphabet import Edge
 from graphmdl.schema.records import Rule
 
@@ -29,38 +28,41 @@ _MOST_GRAFTED_EDGES, _MOST_EDGES = 2, 16  # What one graft may add, and how larg
 _MOST_TRIED_MATCHES = 2000
 
 
-def families_of(cores: Sequence[Core], occupants: Occupants, rules: Sequence[Rule]) -> list[Core]:
+def families_of(cores: Sequence[Core], rules: Sequence[Rule]) -> list[Core]:
     """The heads, each with all members of its family."""
-    heads = sorted(_Gathering(merged(cores), occupants, rules).heads(), key=lambda head: -head.covered)
+    heads = sorted(_Gathering(merged(cores), rules).heads(), key=lambda head: -head.covered)
     kept: list[Core] = []
     for head in heads[:_GRAFTED_HEADS]:
         for place, stock in enumerate(kept):
-            if grafted := _grafted(stock, head, occupants):
+            if grafted := _grafted(stock, head):
                 kept[place] = grafted
                 break
         else:
             kept.append(head)
     if len(kept) == len(heads[:_GRAFTED_HEADS]):
         return heads
-    return list(_Gathering(kept + heads[_GRAFTED_HEADS:], occupants, rules).heads())
+    return list(_Gathering(kept + heads[_GRAFTED_HEADS:], rules).heads())
 
 
 class _Gathering:
-    def __init__(self, cores: Sequence[Core], occupants: Occupants, rules: Sequence[Rule]) -> None:
-        self._occupants, self._rules = occupants, rules
+    def __init__(self, cores: Sequence[Core], rules: Sequence[Rule]) -> None:
+        self._rules = rules
         self._left = dict.fromkeys(sorted(cores, key=lambda core: -core.covered))
         self._closures: dict[Core, dict[Edge, int]] = {}
-        # Each core is listed under its rarest edge label, which any head of it must have too.
-        frequency = Counter(label for core in cores for label in core.types)
-        self._by_type: dict[str | None, list[Core]] = defaultdict(list)
-        for core in self._left:
-            self._by_type[min(sorted(core.types), key=frequency.__getitem__, default=None)].append(core)
+        # Each core is listed under its rarest edge label or kind, which any head of it must have too.
+        traits = {core: [*sorted(core.types), *sorted(core.general)] for core in self._left}
+        frequency = Counter(trait for each in traits.values() for trait in each)
+        self._by_trait: dict[object, list[Core]] = defaultdict(list)
+        for core, own in traits.items():
+            self._by_trait[min(own, key=frequency.__getitem__)].append(core)
 
     def heads(self) -> Iterator[Core]:
-        common = [core for core in self._left if sum(row.usage for row, _ in core.members) >= _FEWEST_USES]
-        while self._left:
-            common = [core for core in common if core.edges and core in self._left]
-            yield from self._round((common or list(self._left))[:_HEADS_A_ROUND])
+        cores = list(self._left)
+        common = [c for c in cores if c.edges and sum(row.usage for row, _ in c.members) >= _FEWEST_USES]
+        for candidates in common, cores:
+            left = filter(self._left.__contains__, candidates)
+            while heads := list(islice(left, _HEADS_A_ROUND)):
+                yield from self._round(heads)
 
     def _round(self, heads: Sequence[Core]) -> Iterator[Core]:
         """A head's worth only falls as others take its parts, so it is worked out only when it leads."""
@@ -87,14 +89,14 @@ class _Gathering:
             types |= more
         return [
             core
-            for label in (*sorted(types), None)
-            for core in self._by_type[label]
-            if core.types <= types and not core.general & ~head.general
+            for trait in (*sorted(types), *sorted(head.general))
+            for core in self._by_trait.get(trait, ())
+            if core.types <= types and core.general <= head.general
             if core in self._left and core is not head
         ]
 
     def _parts(self, head: Core, suspects: Sequence[Core]) -> dict[Core, list[int]]:
-        hosts = Hosts(head.occupancies, head.edges, self._occupants)
+        hosts = Hosts(head.occupancies, head.edges)
         self._closures[head] = closure(head, self._rules) if suspects else {}
         target, parts = Target([*head.edges, *self._closures[head]]), {}
         for core in suspects:
@@ -116,20 +118,20 @@ def _worth(head: Core, parts: Sequence[Core]) -> float:
     return float(covered / max(len(head.edges), 1) ** _SIZE_POWER)
 
 
-def _grafted(stock: Core, scion: Core, occupants: Occupants) -> Core | None:
+def _grafted(stock: Core, scion: Core) -> Core | None:
     """Two heads joined at one vertex, if most of the second then folds away and the graph has the whole."""
     room = min(_MOST_GRAFTED_EDGES, (len(scion.edges) - 1) // 2, _MOST_EDGES - len(stock.edges))
     if room < max(1, sum(label not in stock.types for *_, label in scion.edges)):
         return None
     count, size = len(stock.occupancies), len(scion.occupancies)
-    movable = Hosts(stock.occupancies, stock.edges, occupants).allowed(scion.occupancies)
+    movable = Hosts(stock.occupancies, stock.edges).allowed(scion.occupancies)
     for at, joint in product(range(count), range(size)):
         if not movable[joint] & 1 << at or not len(pairs := _joined(stock.matches, at, scion.matches, joint)):
             continue
         glued = [at if vertex == joint else count + vertex - (vertex > joint) for vertex in range(size)]
         found = [*stock.occupancies, *scion.occupancies[:joint], *scion.occupancies[joint + 1 :]]
         edges = [*stock.edges, *((glued[a], glued[b], label) for a, b, label in scion.edges)]
-        whole, to = folded(Core(found, edges, {}, np.delete(pairs, count + joint, axis=1), []), occupants)
+        whole, to = folded(Core(found, edges, {}, np.delete(pairs, count + joint, axis=1), []))
         is_injective = np.diff(np.sort(whole.matches), axis=1).all(axis=1)
         if len(whole.edges) - len(stock.edges) <= room and is_injective.any():
             whole = replace(whole, matches=whole.matches[is_injective])

@@ -7,8 +7,7 @@ sorts are read off the embeddings.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from graphmdl.schema.kinds import Membership
 from graphmdl.schema.records import EdgeTest, Kind
 
 Sorts = frozenset[int]
+Role = tuple[str, bool]  # An edge label, and whether the edge is outgoing.
 
 _MOST_CHOICES = 5  # A place with more kinds than this is called a vertex.
 
@@ -50,8 +50,8 @@ class Place(NamedTuple):
 class Occupancy(NamedTuple):
     """All that decides where a pattern's vertex may be folded to."""
 
-    general: int  # A mask of the most general kinds that stand there.
-    roles: int  # A mask of the edge labels and directions that their sorts have anywhere in the graph.
+    general: frozenset[int]  # The most general kinds that stand there, by number.
+    roles: frozenset[Role]  # Those that their sorts have anywhere in the graph.
     kinds: frozenset[str]  # Those that all of the vertices there are of.
     values: Labels  # The pattern's labels made from values, which users ask for in order to see them.
 
@@ -86,9 +86,11 @@ class Occupants:
         self._sizes = Counter[str]()
         for labels, count in zip(graph.labels.values, graph.labels.counts().tolist(), strict=True):
             self._sizes.update(dict.fromkeys(labels, count))
-        self._general = Coded.of(map(self._most_general, self._sorts)).codes.tolist()
+        general = Coded.of(map(self._most_general, self._sorts))
+        self._general, self._general_count = general.codes.tolist(), len(general.values)
         self._type_codes = {label: code for code, label in enumerate(graph.edge_labels.values)}
         self._broader: dict[str, set[str]] = {}
+        self._occupancies: dict[tuple[Sorts, Labels], Occupancy] = {}
         self._histograms: dict[tuple[Place, str, bool, Place], Int64s] = {}
 
     def at(self, images: Int32s) -> list[Sorts]:
@@ -98,18 +100,17 @@ class Occupants:
             found[key // count].add(key % count)
         return list(map(frozenset, found))
 
-    def role(self, edge_label: str, outgoing: bool) -> int:
-        """One bit of `Occupancy.roles`."""
-        return 1 << 2 * self._type_codes[edge_label] + outgoing
-
     def occupancy(self, sorts: Sorts, own_labels: Labels) -> Occupancy:
-        kinds = ((*labels, inferred or "") for labels, inferred in map(self._sorts.__getitem__, sorts))
-        return Occupancy(
-            general=reduce(or_, (1 << self._general[sort] for sort in sorts)),
-            roles=reduce(or_, (self._roles[sort] for sort in sorts)),
-            kinds=frozenset.intersection(*map(frozenset, kinds)),
-            values=tuple(label for label in own_labels if label.startswith(".") and "=" in label),
-        )
+        values = tuple(label for label in own_labels if label.startswith(".") and "=" in label)
+        if (sorts, values) not in self._occupancies:
+            kinds = ((*labels, inferred or "") for labels, inferred in map(self._sorts.__getitem__, sorts))
+            self._occupancies[sorts, values] = Occupancy(
+                general=frozenset(map(self._general.__getitem__, sorts)),
+                roles=frozenset().union(*map(self._roles.__getitem__, sorts)),
+                kinds=frozenset.intersection(*map(frozenset, kinds)),
+                values=values,
+            )
+        return self._occupancies[sorts, values]
 
     def place(self, sorts: Sorts) -> Place:
         """The labels that all of these sorts have or, in a single directed graph, their few kinds."""
@@ -126,7 +127,7 @@ class Occupants:
                 inferred.add(name)
             elif telling := [label for label in self._shared(group) if self._is_telling(label)]:
                 choices.append(min(telling, key=self._sizes.__getitem__))
-        is_any = not choices and len(by_general) > max(self._general)
+        is_any = not choices and len(by_general) == self._general_count
         if is_any or len(by_general) > min(_MOST_CHOICES, len(choices) + len(inferred)):
             return plain
         made = tuple(label for label in shared if label.startswith("."))
@@ -162,11 +163,11 @@ class Occupants:
         given, tests, order = set(edges), [], list(self._inferred)
         for name in place.inferred:
             own = tuple(filter(None, [self._inferred[name].test]))
-            needed = sum(self.role(*test) for test in given.union(own))
+            needed = given.union(own)
             others = {
                 sort.inferred
                 for sort, roles in zip(self._sorts, self._roles, strict=True)
-                if not needed & ~roles and not _fits(sort, place._replace(labels=()))
+                if needed <= roles and not _fits(sort, place._replace(labels=()))
             }
             earlier = (self._inferred[other].test for other in order[: order.index(name)] if other in others)
             has = tuple(test for test in own if test not in given)
@@ -186,13 +187,16 @@ class Occupants:
         return max(telling, key=self._sizes.__getitem__, default=None), sort.inferred
 
     def _without_broader(self, labels: Labels) -> Labels:
-        """`Article` says as much as `Article:Publication` where every article is a publication."""
+        """`Article` says as much as `Article:Publication` where every article is a publication.
+
+        Of labels that the same vertices have, the first is kept, as in the schema's links.
+        """
         real = [label for label in labels if not label.startswith(".")]
         if len(real) < 2:
             return labels
         for label in set(real) - self._broader.keys():
             always = self._shared(code for code, sort in enumerate(self._sorts) if label in sort.labels)
-            self._broader[label] = {other for other in always if self._sizes[other] > self._sizes[label]}
+            self._broader[label] = {o for o in always if (self._sizes[o], o) > (self._sizes[label], label)}
         broader = set[str]().union(*map(self._broader.__getitem__, real)).intersection(real)
         return tuple(label for label in labels if label not in broader)
 
@@ -201,13 +205,14 @@ class Occupants:
         return dict(groups(self.graph.edge_labels.codes))
 
     @cached_property
-    def _roles(self) -> list[int]:
-        graph, roles = self.graph, [0] * len(self._sorts)
-        types = len(graph.edge_labels.values)
-        for outgoing, ends in enumerate((graph.targets, graph.sources)):
-            keys = self._codes[ends].astype(np.int64) * types + graph.edge_labels.codes
-            for key in _distinct(keys, len(roles) * types):
-                roles[key // types] |= 1 << 2 * (key % types) + outgoing
+    def _roles(self) -> list[set[Role]]:
+        """Those of each sort."""
+        graph, roles = self.graph, [set[Role]() for _ in self._sorts]
+        labels = graph.edge_labels.values
+        for outgoing, ends in (True, graph.sources), (False, graph.targets):
+            keys = self._codes[ends].astype(np.int64) * len(labels) + graph.edge_labels.codes
+            for key in _distinct(keys, len(roles) * len(labels)):
+                roles[key // len(labels)].add((labels[key % len(labels)], outgoing))
         return roles
 
 

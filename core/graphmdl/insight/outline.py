@@ -9,7 +9,7 @@ from graphmdl.insight.smiles import formula_of
 from graphmdl.insight.wording import ANY, arrow, listed, name_of_labels, repeated
 from graphmdl.model.pattern import Pattern
 
-_TITLE_NAMES = 6
+_TITLE_NAMES = 5
 
 
 class Step(NamedTuple):
@@ -70,6 +70,7 @@ class Outline:
         if self._formula:
             return self._formula
         words = list(dict.fromkeys(self.names[v] for v in self._tree if self.names[v] != ANY))
+        words.sort(key=lambda word: word.startswith("("))  # An inferred kind says less than a label.
         if len(words) < 2 or len(self.pattern.edges) == 1:
             words += dict.fromkeys(label for _, _, label in self.pattern.edges if label)
         return ", ".join(words[:_TITLE_NAMES] or [ANY]) + ", ..." * (len(words) > _TITLE_NAMES)

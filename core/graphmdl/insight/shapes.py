@@ -91,6 +91,14 @@ class Shape(Drawable):
         return counts
 
     @property
+    def left_out(self) -> list[tuple[str, int]]:
+        """The implied edges in words, each with the number of its rule, counted from 1."""
+        shown, rules = {label for *_, label in self.edges}, dict[str, int]()
+        for (_, target, label), rule in self.implied.items():
+            rules.setdefault(f"{label} to {self.places[target].name}" if label in shown else label, rule + 1)
+        return sorted(rules.items(), key=lambda pair: pair[::-1])
+
+    @property
     def repeats(self) -> list[tuple[int, int]]:
         """For each vertex, the fewest and the most vertices of one pattern that fall on it.
 
@@ -207,7 +215,7 @@ def shapes_of(summary: Description) -> tuple[Shape, ...]:
     sorts = {row: occupants.at(row.images) for row in summary.patterns}
     if schema:
         cores = [core_of(row, sorts[row], occupants, schema.rules) for row in summary.patterns]
-        families = families_of(cores, occupants, schema.rules)
+        families = families_of(cores, schema.rules)
     elif graph.directed:
         families = [core_of(row, sorts[row], occupants, ()) for row in summary.patterns]
     else:  # Folding would turn a ring into one edge.

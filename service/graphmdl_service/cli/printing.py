@@ -67,6 +67,6 @@ def _family_lines(shape: Shape) -> list[str]:
     width = min(max(map(len, branches), default=0), _WIDEST_OUTLINE)
     counts = neighbour_counts(shape)
     lines = [root, *(f"{words:<{width}}  {count}" for words, count in zip(branches, counts, strict=True))]
-    if implied := sorted({label for *_, label in shape.implied}):
-        lines.append(f"  Left out where a rule implies it: {', '.join(implied)}")
+    if implied := [words for words, _ in shape.left_out]:
+        lines.append(f"  Left out, as implied by rules: {', '.join(implied)}")
     return lines

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from graphmdl.drawing.schemas import PAGE, SCREEN, kind_palette, schema_picture
+from graphmdl.drawing.schemas import PAGE, SCREEN, kind_palette, schema_picture, telling_links
 from graphmdl.schema import wording
 from graphmdl.schema.records import Link, Schema
 from graphmdl_cypher.matching import Scope
@@ -37,12 +37,13 @@ def render_schema(
     for link in schema.links:
         for name in {link.source, link.target}:
             links_at[name].append(link)
+    telling = {link[:3] for link in telling_links(schema)}
     queries = SchemaQueries(schema, scope)
     return Markup(
         templates.get_template("schema.html").render(
             schema=schema,
             kinds=schema.kinds[:_MOST_KINDS],
-            links=schema.links[:_MOST_LINKS],
+            links=sorted(schema.links, key=lambda link: link[:3] not in telling)[:_MOST_LINKS],
             links_at=links_at,
             pictures=pictures,
             palette=kind_palette(schema),
