@@ -61,7 +61,6 @@ class Card(NamedTuple):
     width: float  # The picture's.
     labels: list[Labels]  # That the shape has, or that are found in it.
     branches: list[Branch]
-    implied: list[tuple[str, int]]  # The labels of the edges that are left out, with their rules' numbers.
     kinds: set[str]  # Those of the vertices that are found in it.
     places: list[Place]
     examples: list[dict[str, list[Named]]]  # Each one's vertices, by what the shape calls them.
@@ -98,7 +97,6 @@ class Cards:
             width=picture.width,
             labels=[labels for profile in profiles for labels, _ in profile.labels],
             branches=_branches(shape, repeated) if shape.is_family else [],
-            implied=sorted({label: rule + 1 for (*_, label), rule in shape.implied.items()}.items()),
             kinds=shape.kinds_found(),
             places=self._places(shape, profiles),
             examples=[self._example(shape, image) for image in examples],
