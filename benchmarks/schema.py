@@ -69,9 +69,8 @@ def validate(path: Path) -> None:
     data.remove(
         next((subject, predicate, values[0]) for subject, values in values_of.items() if len(values) == 1)
     )
-    print(
-        f"{path.name}: conforms {whole}; without a {link.type} {pyshacl.validate(data, shacl_graph=shapes)[0]}"
-    )
+    damaged = pyshacl.validate(data, shacl_graph=shapes)[0]
+    print(f"{path.name}: conforms {whole}; without one {link.type} {damaged}")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import pytest
 
 import graphmdl
 from graphmdl.arrays import Coded
+from graphmdl.schema.records import Rule, Step
 from graphmdl_cypher.schema.queries import SchemaQueries
 from graphmdl_service.schema_formats import format_schema
 from schema_graphs import cases_of, degrees_of, members_of, tangled, towns
@@ -33,10 +34,11 @@ def test_queries_list_just_the_failures_of_their_own_graph(client, odd):
     schema = client.schema("tangle")
     assert schema == graphmdl.schema_of(graph)
     queries, members = SchemaQueries(schema, client.scope("tangle")), members_of(schema, graph)
-    assert any(rule.holds < rule.cases for rule in schema.rules)
-    for rule in schema.rules:
+    p, q = f"p{odd}", f"q{odd}"
+    paths = [Step(p, False)], [Step(p, True, f"A{odd}"), Step("", False), Step(q, True, f"B{odd}")]
+    for rule in (Rule(None, q, tuple(path)) for path in paths):
         misses = [(graph.ids[x], graph.ids[y]) for x, y in cases_of(rule, members, graph)[1]]
-        assert sorted(ids_in(client, queries.rule_failures(rule), 2)) == sorted(misses)
+        assert sorted(ids_in(client, queries.rule_failures(rule), 2)) == sorted(misses) != []
     inferred = [link for link in schema.links if schema.kind[link.source].label is None]
     for link, outgoing in zip([*schema.links[:2], *inferred[:2]], [True, False] * 2, strict=True):
         degrees = degrees_of(link, outgoing, members, graph)[0]
