@@ -42,7 +42,12 @@ def test_exceptions(run):
 
 
 def test_diff(run, tmp_path):
-    assert "edges 110 -> 140 (30 new to the graph), uses 31 -> 41" in run("diff old.json films.json")
+    printed = run("diff old.json films.json")
+    assert (
+        '  Studio -[MADE]-> Movie: 20 -> 30 (10 added, 0 removed)\n    + Studio s0 -[MADE]-> Movie "Film 20"'
+        in printed
+    )
+    assert "a Studio with a Movie (MADE): 10 added" in printed
     assert json.loads(run("diff old.json films.json --json --report d.html"))["edges"]["added"] == 40
     run("report films.json --since old.json")
     assert "What changed" in (tmp_path / "d.html").read_text()

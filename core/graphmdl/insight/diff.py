@@ -10,7 +10,6 @@ from graphmdl.insight.changes.edits import Edits
 from graphmdl.insight.changes.statements import schema_changes
 from graphmdl.insight.changes.wording import CHANGES
 from graphmdl.insight.changes.wording import diff_in_words as diff_in_words
-from graphmdl.insight.changes.wording import nouns_of as nouns_of
 from graphmdl.insight.costs import costs_of
 from graphmdl.insight.findings import findings_of, names_of
 from graphmdl.insight.shapes import Shape, shapes_of

@@ -8,6 +8,7 @@ from graphmdl.insight.findings import findings_of, names_of
 from graphmdl.insight.headline import chance_ratio
 from graphmdl.insight.profiles import profiles_of
 from graphmdl.insight.shapes import leading_schema, shapes_of
+from graphmdl.insight.violations import violations_of
 from graphmdl.model.description import Description
 
 
@@ -59,6 +60,7 @@ def worst_of(summary: Description, limit: int, kind: Kind | None = None) -> dict
 
 
 def exceptions_document(summary: Description, limit: int, kind: Kind | None = None) -> dict[str, Any]:
-    return {
-        name: [each._asdict() for each in worst] for name, worst in worst_of(summary, limit, kind).items()
-    }
+    """The violations, unless one kind is asked for, and then the exceptions."""
+    violations = {} if kind else {"violations": violations_of(summary)["violations"][:limit]}
+    worst = worst_of(summary, limit, kind)
+    return violations | {name: [each._asdict() for each in some] for name, some in worst.items()}

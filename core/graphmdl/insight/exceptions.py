@@ -16,10 +16,10 @@ from graphmdl.checking.statements import CHANCE_IF_NEARLY_TRUE, DEVIATIONS
 from graphmdl.insight.chemistry import BONDS, is_molecular
 from graphmdl.insight.costs import costs_of
 from graphmdl.insight.violations import violations_of
-from graphmdl.insight.wording import arrow, counted, name_of_labels, told_from_a_count
+from graphmdl.insight.wording import arrow, counted, name_of_labels
 from graphmdl.model.description import Description
 from graphmdl.model.graph import edge_keys
-from graphmdl.model.naming import vertex_in_words
+from graphmdl.model.naming import told_from_a_count, vertex_in_words
 
 Kind = Literal["edges", "vertices", "members"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

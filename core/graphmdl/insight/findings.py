@@ -3,7 +3,8 @@
     {"format": 1,
      "filled": {shape key: [for each of its vertices, {property: fraction of vertices that have it}]},
      "among": {shape key: [for each of its vertices, on how many those were counted, where not on all]},
-     "names": {vertex id: name}}
+     "names": {vertex id: name},
+     "violations": what `graphmdl check` finds, without Cypher}
 
 A later diff may have to name any vertex, so all names are kept. In a collection or a very large graph, only
 those of the vertices that a report shows are kept. All else in a report comes from the cover.
@@ -22,6 +23,7 @@ from graphmdl.insight.exceptions import Exceptions
 from graphmdl.insight.excerpt import excerpt_of, member_excerpts
 from graphmdl.insight.profiles import example_matches, profiles_of
 from graphmdl.insight.shapes import Shape, shapes_of
+from graphmdl.insight.violations import violations_of, violations_of_document
 from graphmdl.model.description import Description, once_per_description
 from graphmdl.model.naming import vertex_names
 from graphmdl.model.view import View
@@ -52,6 +54,7 @@ def findings_of(summary: Description) -> dict[str, Any]:
         "filled": {shape.key: _filled(shape, key_sets) for shape in shapes},
         "among": {},
         "names": {graph.ids[vertex]: name for vertex, name in names.items()},
+        "violations": violations_of(summary),
     }
 
 
@@ -66,6 +69,8 @@ def findings_of_document(stored: Mapping[str, Any]) -> dict[str, Any]:
     findings = {"format": FORMAT, "filled": filled}
     if "among" in stored:
         findings["among"] = {key: list(map(int, counts)) for key, counts in stored["among"].items()}
+    if "violations" in stored:
+        findings["violations"] = violations_of_document(stored["violations"])
     return findings | {"names": {id: str(name) for id, name in stored["names"].items()}}
 
 

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from graphmdl.arrays import Coded, Flags, Int32s, Int64s, groups
-from graphmdl.insight.wording import ANY, name_of_labels, told_from_a_count
+from graphmdl.insight.wording import ANY, name_of_labels
 from graphmdl.model.graph import Graph, Labels
+from graphmdl.model.naming import told_from_a_count
 from graphmdl.schema.kinds import Membership
 from graphmdl.schema.records import EdgeTest, Kind
 

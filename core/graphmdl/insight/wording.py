@@ -1,9 +1,9 @@
 """Labels, counts and fractions in words."""
 
 from collections.abc import Sequence
-from urllib.parse import unquote
 
 from graphmdl.model.graph import Labels
+from graphmdl.model.naming import told_from_a_count
 
 ANY = "vertex"  # The name of a vertex that labels say nothing about.
 PROPERTIES = " {"  # Starts the part of a name that tells of properties.
@@ -18,18 +18,9 @@ def name_of_labels(labels: Labels, most: int | None = _NAMED_LABELS) -> str:
     return f"{name}{PROPERTIES}{_first_few(made, ', ', most)}}}" if made else name
 
 
-def told_from_a_count(label: str) -> str:
-    return f"'{label}'" if label[:1].isdigit() else label
-
-
 def _first_few(labels: list[str], joint: str, most: int | None) -> str:
     rest = len(labels) - len(labels[:most])
     return joint.join(labels[:most]) + (f" +{rest}" if rest else "")
-
-
-def name_of_id(id: str) -> str:
-    """Of an IRI, the end is the part that people read."""
-    return (unquote(id.rstrip("/").rpartition("/")[2]) if "://" in id else "") or id
 
 
 def arrow(label: str, directed: bool, forward: bool = True) -> str:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from graphmdl.errors import InputError
-from graphmdl_service.cli.targets import check_targets
 from graphmdl_service.cli.terminal import tell
 
 if TYPE_CHECKING:
@@ -83,9 +82,6 @@ class Source:
     def write_report(self, out: Path, title: str | None, changes: Mapping[str, Any] | None) -> None:
         write_report(self.summary, out, title=title or self.title, diff=changes, queries=self.queries())
         tell(f"wrote the report to {out}")
-
-    def check_target(self, out: Path, since: str | None = None, is_graph: bool = False) -> None:
-        check_targets([out], filter(None, (self.file, since)), is_graph)
 
 
 def write_report(

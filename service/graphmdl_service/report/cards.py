@@ -14,10 +14,10 @@ from graphmdl.insight.findings import findings_of, names_of
 from graphmdl.insight.neighbours import neighbour_counts
 from graphmdl.insight.profiles import Profile, example_matches, profiles_of
 from graphmdl.insight.shapes import Shape, leading_schema
-from graphmdl.insight.wording import name_of_id
 from graphmdl.model.alphabet import Edge
 from graphmdl.model.description import Row
 from graphmdl.model.graph import Labels
+from graphmdl.model.naming import name_of_id
 from graphmdl.summary import Summary
 from graphmdl_cypher.matching import Scope, pattern_query, shape_query
 

@@ -9,13 +9,15 @@ from markupsafe import Markup
 from graphmdl.drawing.charts import curve_svg, overview_svg
 from graphmdl.drawing.covers import cover_picture, rewritten_picture, small_formula_svg
 from graphmdl.insight import headline
+from graphmdl.insight.changes import wording as diff_words
 from graphmdl.insight.code_table import code_table
-from graphmdl.insight.diff import diff_in_words, nouns_of
 from graphmdl.insight.exceptions import KINDS, Exceptions
 from graphmdl.insight.excerpt import Excerpt, excerpt_of, member_excerpts
 from graphmdl.insight.findings import MOST_PROFILED, MOST_SHOWN_VERTICES, SHOWN_EXCEPTIONS
 from graphmdl.insight.shapes import leading_schema, shapes_holding
+from graphmdl.insight.violations import violations_of
 from graphmdl.summary import Summary
+from graphmdl_cypher.checking.queries import with_queries
 from graphmdl_service.report.cards import Cards
 from graphmdl_service.report.schema_section import ShapeLink, render_schema
 from graphmdl_service.report.templating import assets_like, script_hash, templates
@@ -70,8 +72,8 @@ def render_report(
         odd_members=[_likeness(cards, each) for each in member_excerpts(summary, odd_members)],
         table=table,
         diff=diff,
-        diff_sentences=diff_in_words(diff) if diff else [],
-        diff_nouns=nouns_of(diff) if diff else [],
+        diff_words=diff_words,
+        verdict=with_queries(violations_of(summary), cards.scope),
         style=assets_like("report.css"),
         script=script,
         script_hash=script_hash(script),
