@@ -3,7 +3,7 @@
     GRAPHMDL_DATA=... python benchmarks/planted_edges.py [--seeds 3] [NAME ...]
 
 Adds 1% of wrong edges to a graph, mines it, and prints the ROC AUC of two rankings of its edges: by the bits
-that `graphmdl exceptions` lists, and by the rarity of (source labels, edge label, target labels). A wrong
+that `graphmdl exceptions` sorts by, and by the rarity of (source labels, edge label, target labels). A wrong
 edge takes the label of a random real edge, and joins vertices that no such edge joins: `random` ones, or, for
 the harder test, `typed` ones that have the same labels as the real edge's ends.
 """

@@ -1,12 +1,14 @@
 """The Cypher of each violation returns just the vertices that the check found in memory."""
 
 from dataclasses import replace
+from itertools import chain
 
 import pytest
 
 from graphmdl.arrays import Coded
 from graphmdl.checking.checker import check_graph
 from graphmdl.checking.statements import CHECKS
+from graphmdl.insight.changes.edits import Edits
 from graphmdl.schema.inference import schema_of
 from graphmdl_cypher.checking.queries import with_queries
 from shops import ERRORS, Shop
@@ -55,7 +57,7 @@ def hostile(graph):
     )
 
 
-def compare(client, name, clean, id_key):
+def compare(client, name, clean, id_key, is_sampled=False):
     """Returns the checks that were compared."""
     stored, graph = client.graph(name), client.read(name).graph
     schema = schema_of(clean).as_json()
@@ -63,7 +65,9 @@ def compare(client, name, clean, id_key):
         for each in link["properties"]:
             each["unique"] = True
     verdict = with_queries(check_graph(graph, schema).as_json(), stored.scope(stored.view))
-    for each in verdict["violations"]:
+    # Planning a query takes longer than all else here, so a sample has two of each check.
+    firsts = [[each for each in verdict["violations"] if each["check"] == check][:2] for check in CHECKS]
+    for each in chain(*firsts) if is_sampled else verdict["violations"]:
         rows = client.database.read(each["cypher"])
         assert sorted(node[id_key] for (node,) in rows) == sorted(each["ids"]), each["cypher"]
     return {each["check"] for each in verdict["violations"]}
@@ -86,7 +90,7 @@ def test_in_a_loaded_graph_beside_another(client):
 )
 def test_in_other_loaded_graphs(client, make):
     client.load("shop", make(faulty_shop()))
-    assert len(compare(client, "shop", make(layered_shop()), "_mdl_id")) >= 6
+    assert len(compare(client, "shop", make(layered_shop()), "_mdl_id", is_sampled=True)) >= 6
 
 
 def test_in_attached_data_beside_a_loaded_graph(client):
@@ -100,3 +104,17 @@ def test_in_attached_data_beside_a_loaded_graph(client):
     client.load("other", Shop(orders=5).graph(), shared_database=True)
     client.attach("live", key="id")
     assert compare(client, "live", layered_shop().graph(), "id") == set(CHECKS)
+
+
+def test_an_attached_node_keeps_its_identity_when_its_labels_change(client):
+    client.database.write(
+        "UNWIND range(1, 3) AS n CREATE (:Order {id: n})-[:HOLDS]->(:Product {id: n})<-[:BY]-(:Maker {id: n})"
+    )
+    client.attach("live", key="id")
+    old = client.read("live").graph
+    client.database.write(
+        "MATCH (a:Product {id: 1}), (b:Order {id: 2}) SET a:Archived, b:Return REMOVE b:Order"
+    )
+    edits = Edits(old, client.read("live").graph, {}, {})
+    assert edits.vertex_counts() == {"old": 9, "new": 9, "added": 0, "removed": 0, "relabelled": 2}
+    assert edits.edge_counts() == {"old": 6, "new": 6, "added": 0, "removed": 0}

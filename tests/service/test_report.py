@@ -168,9 +168,7 @@ def test_labels_and_names_stay_text(opened, directed):
 
 def test_changes_lead_the_report(opened):
     with opened(render_report(films(PAIRS[:1]), diff=diff(films(small=20), films(PAIRS[:1])))) as page:
-        expect(page.locator("section").first.locator("tbody tr").first).to_contain_text(
-            "a Kind0 with a Studio (OF)"
-        )
+        expect(page.locator("section").first.locator("#edited-edges")).to_contain_text("Kind0 -[OF]-> Studio")
 
 
 def test_a_stored_result_gives_the_same_report(tmp_path):

@@ -43,10 +43,8 @@ def test_exceptions(run):
 
 def test_diff(run, tmp_path):
     printed = run("diff old.json films.json")
-    assert (
-        '  Studio -[MADE]-> Movie: 20 -> 30 (10 added, 0 removed)\n    + Studio s0 -[MADE]-> Movie "Film 20"'
-        in printed
-    )
+    assert "  Studio -[MADE]-> Movie: 20 -> 30 (10 added, 0 removed)" in printed
+    assert '    + Studio s0 -[MADE]-> Movie "Film 20"' in printed
     assert "a Studio with a Movie (MADE): 10 added" in printed
     assert json.loads(run("diff old.json films.json --json --report d.html"))["edges"]["added"] == 40
     run("report films.json --since old.json")

@@ -53,8 +53,8 @@ def findings_of(summary: Description) -> dict[str, Any]:
         "format": FORMAT,
         "filled": {shape.key: _filled(shape, key_sets) for shape in shapes},
         "among": {},
-        "names": {graph.ids[vertex]: name for vertex, name in names.items()},
         "violations": violations_of(summary),
+        "names": {graph.ids[vertex]: name for vertex, name in names.items()},
     }
 
 
