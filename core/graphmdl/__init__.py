@@ -62,3 +62,7 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'graphmdl' has no attribute {name!r}")
     return getattr(import_module(f"graphmdl.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *_MODULE_OF})

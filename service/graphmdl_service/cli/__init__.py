@@ -5,6 +5,7 @@ import gc
 import io
 import logging
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -24,39 +25,44 @@ from graphmdl_service.cli import (
     schema,
     stack,
 )
+from graphmdl_service.cli.listing import CommandsByTask
 from graphmdl_service.cli.terminal import tell
 
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Understand a graph": [schema.schema, mining.mine, reading.info],
+    "Read a result": [
+        results.show,
+        results.report,
+        exceptions.exceptions,
+        exporting.decode,
+        exporting.export,
+    ],
+    "Watch a graph": [check.check, diff.diff],
+    "Compare molecules or sentences": [classify.classify, candidates.candidates],
+    "Keep graphs in Neo4j": [
+        database.load,
+        database.attach,
+        database.graphs,
+        database.runs,
+        database.query,
+        database.cancel,
+        database.drop,
+    ],
+    "Run the local stack": [stack.up, stack.down, stack.status, stack.serve],
+}
+
 app = typer.Typer(
-    help="Find the few patterns that describe a labelled graph best.",
+    cls=CommandsByTask,
+    help="Say what is in a labelled graph: its schema, its faults, and the few patterns that describe it best.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(schema.schema)
-app.command()(check.check)
-app.command()(mining.mine)
-app.command()(candidates.candidates)
-app.command()(classify.classify)
-app.command()(reading.info)
-app.command()(results.show)
-app.command()(results.report)
-app.command()(exceptions.exceptions)
-app.command()(diff.diff)
-app.command()(exporting.decode)
-app.command()(exporting.export)
-app.command()(stack.up)
-app.command()(stack.down)
-app.command()(stack.status)
-app.command()(stack.serve)
-app.command()(database.load)
-app.command()(database.attach)
-app.command()(database.graphs)
-app.command()(database.runs)
-app.command()(database.query)
-app.command()(database.cancel)
-app.command()(database.drop)
-app.add_typer(schedule.app, name="schedule")
+for task, commands in _COMMANDS.items():
+    for command in commands:
+        app.command(rich_help_panel=task)(command)
+app.add_typer(schedule.app, name="schedule", cls=CommandsByTask, rich_help_panel="Watch a graph")
 
 
 def main() -> None:
