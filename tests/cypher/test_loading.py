@@ -8,6 +8,7 @@ import pytest
 import graphmdl
 from databases import assert_nothing_stray, chains, content, graph_of, label_counts, until
 from graphmdl import GraphMDLError, InputError, View, Watch
+from graphmdl.schema.properties import Withheld
 from graphmdl_cypher import drafts
 from graphmdl_cypher.graphs import loading
 from graphmdl_cypher.graphs.reading import read_graph
@@ -32,7 +33,7 @@ def test_any_label_and_property_survives(client):
     client.load("g", graph)
     assert content(read_back(client, "g")) == content(graph)
     valued = read_graph(client.database, client.graph("g"), View(values=names[:-2])).graph
-    assert valued.properties == [*graph.properties[:-2], *({name: True} for name in names[-2:])]
+    assert valued.properties == [*graph.properties[:-2], *({name: Withheld("LIST")} for name in names[-2:])]
     assert content(client.mine("g").decoded_graph()) == content(graph)
     query = "MATCH (n)-[r]->() WHERE $name IN labels(n) RETURN type(r), r[$name]"
     assert list(client.database.read(query, name="c\\d")[0]) == ["c\\d", 1]

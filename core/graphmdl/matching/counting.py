@@ -12,7 +12,7 @@ from graphmdl.errors import InputError
 from graphmdl.jit import Bundle, entry, kernel
 from graphmdl.matching.catalogue import Catalogue, Drafts
 from graphmdl.matching.halting import Halt, Phase, Result, Task
-from graphmdl.matching.listing import _plan_all as plan_all
+from graphmdl.matching.listing import plan_all
 from graphmdl.matching.matcher import Matcher, next_match, start_at
 from graphmdl.matching.plans import NO_PATTERN, RAREST, Plans
 from graphmdl.matching.site import Site

@@ -65,7 +65,7 @@ class Lister(Bundle):
         """The numbers must ascend. If matching all at once gets out of hand, each is matched on demand."""
         plans = Plans(self.catalogue.ledger)
         plans.make_room(patterns)
-        _plan_all(plans, self.catalogue, patterns)
+        plan_all(plans, self.catalogue, patterns)
         if not _match_all(self, Matcher(plans, self.host)):
             return map(self.alone, patterns.tolist())
         return (Found.of(self.site, tuples) for tuples in self._sorted(patterns))
@@ -89,7 +89,7 @@ class Lister(Bundle):
 
 
 @entry
-def _plan_all(plans: Plans, catalogue: Catalogue, patterns: Int32s) -> None:
+def plan_all(plans: Plans, catalogue: Catalogue, patterns: Int32s) -> None:
     for index in range(len(patterns)):
         add_plan(plans, patterns[index], constraints(catalogue, patterns[index]))
 

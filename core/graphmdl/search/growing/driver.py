@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from graphmdl.errors import TooLargeError
 from graphmdl.jit.warming import compile_modules
 from graphmdl.model.cover import Block, length_of, singleton_cover
 from graphmdl.model.description import Description
@@ -26,6 +27,8 @@ _FAR_BEHIND = 1.08  # A lane whose total exceeds the best by this factor takes u
 _SAMPLE_EDGES, _LEAST_STRIDE = 50_000, 8
 _MOST_IMPROVING_LANES = 4
 _EPOCHS = 12  # Of `improve`.
+# Each distinct label may be a pattern of its own, which no stop can spare from being checked and described.
+_LABELS_AT_ANY_LIMIT, _LABELS_A_SECOND = 10_000, 1000
 
 
 def warm_up() -> None:
@@ -37,6 +40,7 @@ def grow(
     graph: Graph, options: MiningOptions, watch: Watch, previous: Description | None = None
 ) -> list[Block]:
     """The shortest cover found. Only `--improve-for` and a stop make it depend on a clock or on `jobs`."""
+    _check_time_limit(graph, options.time_limit)
     search = _Search(graph, options, watch)
     resumed = previous and resumed_cover(graph, previous, search.most_vertices)
     if resumed and 2 * resumed.kept_edges > graph.edge_count:  # Otherwise it is another graph.
@@ -50,6 +54,16 @@ def grow(
         search.unlabel(watch)
     best = search.leader.best
     return best.cover if best.bits <= search.baseline else singleton_cover(graph)
+
+
+def _check_time_limit(graph: Graph, seconds: float | None) -> None:
+    """Refuse a limit that would pass before the search could begin."""
+    labels = len(graph.label_names) + len(graph.edge_labels.values)
+    if seconds is not None and labels > max(_LABELS_AT_ANY_LIMIT, _LABELS_A_SECOND * seconds):
+        raise TooLargeError(
+            f"the graph has {labels:,} distinct labels and edge types, too many for a time limit under "
+            f"{math.ceil(labels / _LABELS_A_SECOND):,} s: raise the limit, or leave out labels that are ids"
+        )
 
 
 def _work_budget(graph: Graph, merge_work: int) -> float:
@@ -73,7 +87,7 @@ class _Search:
         return min(self.lanes, key=lambda lane: lane.best.bits)
 
     def start(self) -> None:
-        start_of = {self._add_lane(): STARTS[name] for name in self._promising_starts()}
+        start_of = {self._add_lane(name): STARTS[name] for name in self._promising_starts()}
         self._run("merging", lambda lane: lane.start(start_of[lane]))
 
     def resume(self, resumed: Resumed) -> None:
@@ -151,8 +165,9 @@ class _Search:
         trial.start()
         return [list(STARTS)[trial.lanes.index(trial.leader)]]
 
-    def _add_lane(self) -> Lane:
-        self.lanes.append(Lane(self.graph, self.most_vertices, f"{self.options.seed} {len(self.lanes)}"))
+    def _add_lane(self, start: str = "labelled") -> Lane:
+        seed = f"{self.options.seed} {len(self.lanes)}"
+        self.lanes.append(Lane(self.graph, self.most_vertices, seed, start))
         return self.lanes[-1]
 
     def _run(self, phase: str, steps_of: Callable[[Lane], Iterator[None]]) -> None:

@@ -21,6 +21,9 @@ _MERGE_ALLOWANCE, _PRUNE_ALLOWANCE = 300.0, 30.0
 _WORK_PER_PATTERN = 10_000  # What a round spends outside kernels.
 _RESUMING_TOLL = 3.0  # Keeps a slight gain from moving many intact embeddings into a new pattern.
 _MENDING_WORK = 4e6  # Up to which a resume looks further than the loose embeddings' neighbours.
+# A group of merges is ranked by its gain over this power of its size. At hubs, the most frequent merge is
+# often a poor one that blocks better ones. No power always gives the fewest bits, so each start has its own.
+_FOCUS, _COLLECTION_FOCUS = {"labelled": 0.5, "singletons": 0.9}, 0.25
 
 
 class Result(NamedTuple):
@@ -29,8 +32,11 @@ class Result(NamedTuple):
 
 
 class Lane:
-    def __init__(self, graph: Graph, most_vertices: int, seed: str) -> None:
+    def __init__(self, graph: Graph, most_vertices: int, seed: str, start: str = "labelled") -> None:
         self.graph, self.most_vertices, self.random = graph, most_vertices, Random(seed)
+        self.focus = _FOCUS[start if graph.label_names else "singletons"]
+        if graph.is_collection:
+            self.focus = _COLLECTION_FOCUS
         self.best = Result(math.inf, [])
         self.cover: WorkingCover | None = None
 
@@ -40,7 +46,9 @@ class Lane:
 
     def take_up(self, blocks: Sequence[Block]) -> WorkingCover:
         work, self.cover = self.work, None  # Free the old one first.
-        self.cover = WorkingCover(self.graph, blocks, self.most_vertices, self.random.getrandbits(60))
+        self.cover = WorkingCover(
+            self.graph, blocks, self.most_vertices, self.random.getrandbits(60), self.focus
+        )
         self.cover.work += work
         return self.cover
 

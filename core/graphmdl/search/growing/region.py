@@ -136,13 +136,14 @@ def _decode(region: Region) -> bool:
         for place in range(cover.vertices[vertex].first_label, cover.vertices[vertex + 1].first_label):
             needed = cover.label_uses[place] == 0
             fits = fits and host.item_count < _MOST_ITEMS and region.label_count + needed <= MOST_LABELS
-            if fits:
-                region.edge_bits[host.item_count] = 0
-                region.label_bits[host.item_count] = needed << region.label_count
-                region.labels_at[local] |= needed << region.label_count
-                region.label_items[region.label_count] = host.item_count
-                region.label_count += needed
-                add_item(host, local, local, 2 * cover.labels[place] + 1)
+            if not fits:
+                break
+            region.edge_bits[host.item_count] = 0
+            region.label_bits[host.item_count] = needed << region.label_count
+            region.labels_at[local] |= needed << region.label_count
+            region.label_items[region.label_count] = host.item_count
+            region.label_count += needed
+            add_item(host, local, local, 2 * cover.labels[place] + 1)
     _spell_embeddings(region, 1)
     return fits
 

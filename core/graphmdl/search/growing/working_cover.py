@@ -11,7 +11,7 @@ from graphmdl.jit.hashing import mix
 from graphmdl.model.cover import Block, edge_singletons, renumbered
 from graphmdl.model.graph import Graph
 from graphmdl.model.items import label_item, unpack
-from graphmdl.model.ledger import Ledger, count_port, count_usage, pattern_items, total_bits
+from graphmdl.model.ledger import Ledger, count_port, count_usage, intern, pattern_items, total_bits
 
 NONE = -1
 WORK_SLICE = 1 << 21  # Between two looks at the clock.
@@ -35,7 +35,7 @@ PLACE = np.dtype([("embedding", np.int32), ("slot", np.int32)])
 class WorkingCover(Bundle):
     ledger: Ledger
     most_vertices: int  # Of a pattern.
-    focus: float  # How merges are ranked.
+    focus: float  # A group of merges is ranked by its gain over this power of its size.
     vertices: Annotated[Any, VERTEX]
     places: Annotated[Any, PLACE]
     labels: Int32s
@@ -53,11 +53,12 @@ class WorkingCover(Bundle):
     random: int
     work: int  # Steps of about 10 ns each. Unlike a clock, the count repeats from run to run.
 
-    def __init__(self, graph: Graph, blocks: Sequence[Block], most_vertices: int, seed: int) -> None:
+    def __init__(
+        self, graph: Graph, blocks: Sequence[Block], most_vertices: int, seed: int, focus: float
+    ) -> None:
         """No two of the blocks' embeddings without edges may cover the same label."""
         self.ledger, self.most_vertices, self.random = Ledger(graph), most_vertices, seed
-        # At hubs, the most frequent merge is often a poor one that blocks better ones.
-        self.focus = 0.25 if graph.is_collection else 0.5 if graph.label_names else 0.6
+        self.focus = focus
         label_starts, self.labels = graph.label_lists
         self.allocate(len(self.labels), "label_uses")
         self.allocate(graph.vertex_count + 1, "vertices")
@@ -66,8 +67,9 @@ class WorkingCover(Bundle):
         self.vertices["mark"] = NONE
         self.allocate(first_places[-1], "places")
         self.make_room(sum(len(block.images) for block in blocks), sum(block.images.size for block in blocks))
-        items_of_labels = ([label_item(0, label)] for label in range(len(graph.label_names)))
-        self.singletons = np.array([self.ledger.add_pattern(1, items) for items in items_of_labels])
+        self.allocate(len(graph.label_names), "singletons")
+        self.ledger.make_room(len(self.singletons), len(self.singletons))
+        _add_singletons(self, label_item(0, 0) + 2 * np.arange(len(self.singletons)))
         for items, images in renumbered(graph, edge_singletons(graph)):
             self.ledger.add_pattern(images.shape[1], items)
         for items, images in renumbered(graph, blocks):
@@ -197,10 +199,21 @@ def _list(cover: WorkingCover, place: int, embedding: int, slot: int) -> None:
 
 @kernel
 def label_place(cover: WorkingCover, vertex: int, code: int) -> int:
+    """Where one of the vertex's labels is in `labels`. They are sorted, and seldom many."""
     place: int = cover.vertices[vertex].first_label
+    end: int = cover.vertices[vertex + 1].first_label
+    while end - place > 8:
+        middle = (place + end) // 2
+        place, end = (middle, end) if cover.labels[middle] <= code >> 1 else (place, middle)
     while cover.labels[place] != code >> 1:
         place += 1
     return place
+
+
+@entry
+def _add_singletons(cover: WorkingCover, items: Int64s) -> None:
+    for label in range(len(items)):
+        cover.singletons[label] = intern(cover.ledger, 1, items[label : label + 1])
 
 
 @entry
