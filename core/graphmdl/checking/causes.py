@@ -44,7 +44,11 @@ def _follows(survey: Survey, finding: Finding, causes: Sequence[Finding]) -> boo
         pairs = np.c_[survey.tails[arcs], survey.heads[arcs]][:, :: 1 if statement.forward else -1]
         distinct = np.unique(pairs[is_affected[pairs[:, 0]]], axis=0)
         is_affected[np.flatnonzero(np.bincount(distinct[:, 0]) > statement.bound)] = False
-    return bool(is_affected[finding.breach.cases].any(axis=1).all())
+    is_explained = is_affected[finding.breach.cases].any(axis=1)
+    if statement.check == "repeated_value":
+        values = np.array(finding.breach.details)[~is_explained]
+        return len(np.unique(values)) == len(values)
+    return bool(is_explained.all())
 
 
 def _neighbours(survey: Survey, vertices: Int64s, type: str) -> Int64s:

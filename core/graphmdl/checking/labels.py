@@ -11,6 +11,7 @@ from graphmdl.checking.statements import Evidence, Statement, Trait
 from graphmdl.checking.survey import Survey
 from graphmdl.schema.records import Schema
 
+_MOST_TRAITS = 3
 _MOST_EXAMINED = 2000  # Suspects. They only tell which pairs of kinds are then searched in full.
 
 
@@ -66,13 +67,18 @@ def mislabellings(
                 # One odd trait alone is more simply explained as one wrong edge.
                 if len(has) >= 2 - (own in new_kinds) and lacks.isdisjoint(traits) and not has <= widespread:
                     fit = len(has), len(traits & profiles.possible[kind]), schema.kind[kind].count
-                    fitting.append((fit, kind, tuple(sorted(has)), tuple(sorted(lacks))))
+                    fitting.append((fit, kind, _most_telling(has), _most_telling(lacks)))
         if fitting:
             _, kind, present, absent = max(fitting)
             found.setdefault(
                 (own, kind), Statement("mislabelled", own, other=kind, has=present, lacks=absent)
             )
     yield from found.values()
+
+
+def _most_telling(traits: set[Trait]) -> tuple[Trait, ...]:
+    """A few suffice to find the vertex. Edges sort before properties."""
+    return tuple(sorted(traits)[:_MOST_TRAITS])
 
 
 def _portraits(survey: Survey, vertices: Int64s) -> list[tuple[str, int, frozenset[Trait]]]:

@@ -35,7 +35,9 @@ class Breach(NamedTuple):
 
     cases: NDArray[Any]  # A row for each: one vertex, or the two ends of an edge.
     tested: int  # The vertices, edges or pairs that the statement is about.
-    details: Sequence[Any] | None = None  # Of each case: its number of edges, or its value's type.
+    details: Sequence[Any] | None = (
+        None  # Of each case: its degree, its value's type, or a code of its value.
+    )
 
 
 def among(cases: NDArray[Any], others: NDArray[Any]) -> Flags:
@@ -194,8 +196,7 @@ class Survey:
             rows, details = column.rows[places], list(column.types.take(places))
         elif column:
             values = column.values[places]
-            is_shared = (values >= 0) & (np.bincount(values + 1)[values + 1] > 1)
-            rows = rows[is_shared][
-                np.lexsort((rows[is_shared], values[is_shared]))
-            ]  # Sharers stand together.
+            shared = np.flatnonzero((values >= 0) & (np.bincount(values + 1)[values + 1] > 1))
+            shared = shared[np.lexsort((rows[shared], values[shared]))]  # Sharers stand together.
+            rows, details = rows[shared], values[shared].tolist()
         return Breach(rows[:, None] if statement.type is None else self._ends(rows), tested, details)

@@ -10,7 +10,6 @@ from graphmdl.model.naming import told_from_a_count
 from graphmdl.schema.records import Kind
 from graphmdl.schema.wording import kind_name, rule_in_words
 
-_MOST_TRAITS = 3
 _STARTS_WITH_A_VOWEL = re.compile(r"\(?(?:[aeio]|u[^aeiou]{2})", re.IGNORECASE)
 
 
@@ -124,9 +123,7 @@ class Wording:
 
     def _traits(self, traits: Sequence[Trait], joint: str) -> str:
         ways = {"out": "outgoing " * self.directed, "in": "incoming ", "property": ""}
-        words = [
-            f"{ways[sort]}{name}{' edges' * (sort != 'property')}" for sort, name in traits[:_MOST_TRAITS]
-        ]
+        words = [f"{ways[sort]}{name}{' edges' * (sort != 'property')}" for sort, name in traits]
         return f" {joint} ".join(filter(None, (", ".join(words[:-1]), words[-1])))
 
 

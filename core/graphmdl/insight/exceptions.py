@@ -139,8 +139,8 @@ class Exceptions:
                 lambda v: f"the graph has only {counted(peers[v], 'such vertex', 'such vertices')}",
             ),
             _Oddity(
-                is_alone & _is_stray(alone, peers),
-                lambda v: f"it has no edges, where {peers[v] - alone[v]:,} of {peers[v]:,} like it have some",
+                is_alone & (alone == 1) & _is_stray(alone, peers),
+                lambda v: f"it has no edges, where all {peers[v] - 1:,} others like it have some",
             ),
         ]
 

@@ -64,9 +64,9 @@ def test_the_schema_tells_what_vanished_appeared_broke_and_weakened():
     records = diff(old, summary_of(shop.graph()))["schema"]
     assert [(each["of"], each["change"]) for each in records] == [
         ("link", "vanished"),
-        ("kind", "appeared"),
         ("cardinality", "broke"),
         ("rule", "weakened"),
+        ("kind", "appeared"),
         ("property", "broke"),
     ]
     assert records[0]["text"] == "The link Supplier -[SUPPLIES]-> Product vanished: it had 60 edges."

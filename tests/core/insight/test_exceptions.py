@@ -73,7 +73,7 @@ def test_a_costly_edge_between_unusual_labels_is_listed_with_its_reason():
 def test_a_vertex_without_edges_is_an_exception_where_its_like_have_some():
     worst = Exceptions(films([([["Person"]], [], [["hermit"]])])).worst("vertices", 3)
     assert [(each.ids, each.reason) for each in worst] == [
-        (("hermit",), "It has no edges, where 101 of 102 like it have some.")
+        (("hermit",), "It has no edges, where all 101 others like it have some.")
     ]
 
 

@@ -2,6 +2,7 @@
 schemas may tell the same facts by different kinds, links and rules.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,10 +11,10 @@ from graphmdl.checking.checker import check_graph
 from graphmdl.checking.rules import LEAST_CONFIDENCE
 from graphmdl.checking.statements import Evidence, Statement
 from graphmdl.checking.survey import Survey
-from graphmdl.insight.wording import counted
+from graphmdl.insight.wording import counted, listed
 from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
-from graphmdl.schema.records import Rule, Schema
+from graphmdl.schema.records import Property, Rule, Schema
 from graphmdl.schema.results import result_schema
 from graphmdl.schema.wording import evidence_in_words, kind_name, link_in_words, rule_in_words
 
@@ -29,13 +30,12 @@ def schema_changes(old: Description, new: Description, new_names: Mapping[int, s
         return []
     before, now = result_schema(old), result_schema(new)
     in_new, in_old = Survey(new.graph, before.kinds), Survey(old.graph, now.kinds)
-    vanished = list(_absent(before, in_new, "vanished"))
     gone = {link.type for link in before.links} - set(new.graph.edge_labels.values)
     return [
-        *vanished,
-        *_absent(now, in_old, "appeared"),
+        *_absent(before, in_new, "vanished"),
         *_broken(before, new.graph, new_names, gone),
         *_rules(before, in_new, now, in_old),
+        *_absent(now, in_old, "appeared"),
         *_properties(before, now),
     ]
 
@@ -102,17 +102,27 @@ def _properties(before: Schema, now: Schema) -> Iterator[Record]:
             continue
         earlier = before.kind[kind.name]
         olds, news = ({each.key: each for each in version.properties} for version in (earlier, kind))
+        keys_of = defaultdict(list)
         for key in sorted(olds.keys() | news.keys()):
-            old, new, name = olds.get(key), news.get(key), f"{kind.name}.{key}"
-            filled = f"{new.holders if new else 0:,} of {kind.count:,} have it"
-            if not (old and new):
-                change = "appeared" if new else "vanished"
-                yield _record(change, "property", name, f"The property {name} {change}: {filled}.")
-                continue
-            faults = [f"no longer on every vertex: {filled}"] * (
-                old.holders == earlier.count and new.holders < kind.count
-            )
-            faults += ["no longer unique"] * bool(old.unique and new.unique is False)
-            faults += [f"now also {type}" for type in new.types if type not in old.types]
-            if faults and Evidence(old.holders).is_enough:
-                yield _record("broke", "property", name, f"The property {name} is {', and '.join(faults)}.")
+            for fate in _fates(olds.get(key), earlier.count, news.get(key), kind.count):
+                keys_of[fate].append(key)
+        for (change, words), keys in keys_of.items():
+            subject = f"The {'properties' if keys[1:] else 'property'} {listed(keys)} of {kind.name}"
+            yield _record(change, "property", kind.name, f"{subject} {words}.") | {"keys": keys}
+
+
+def _fates(
+    old: Property | None, old_count: int, new: Property | None, count: int
+) -> Iterator[tuple[str, str]]:
+    """What became of one property of a kind: each change, and its words."""
+    if not new:
+        yield "vanished", "vanished"
+    elif not old:
+        yield "appeared", f"appeared, on {new.holders:,} of {count:,}"
+    elif Evidence(old.holders).is_enough:
+        if old.holders == old_count and new.holders < count:
+            yield "broke", f"went missing from {count - new.holders:,} of {count:,}"
+        if old.unique and new.unique is False:
+            yield "broke", "stopped being unique"
+        if types := [type for type in new.types if type not in old.types]:
+            yield "broke", f"got {listed(types)} values"

@@ -36,7 +36,10 @@ def totals_in_words(changes: Json) -> list[str]:
 def edits_in_words(counts: Json) -> str:
     """Such as `2 added, 0 removed, 1 relabelled`."""
     others = (f"{counts[key]:,} {key}" for key in ("relabelled", "changed", "renamed") if counts.get(key))
-    return ", ".join((f"{counts['added']:,} added", f"{counts['removed']:,} removed", *others))
+    words = [f"{counts['added']:,} added", f"{counts['removed']:,} removed", *others]
+    if moved := counts["new"] - counts["old"] - counts["added"] + counts["removed"]:
+        words.append(f"{abs(moved):,} {'more' if moved > 0 else 'fewer'} by relabelling")
+    return ", ".join(words)
 
 
 def relabellings_in_words(changes: Json) -> list[str]:
