@@ -53,7 +53,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
 
 app = typer.Typer(
     cls=CommandsByTask,
-    help="Say what is in a labelled graph: its schema, its faults, and the few patterns that describe it best.",
+    help="Say what is in a labelled graph: its schema, its faults, and the patterns that describe it best.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
