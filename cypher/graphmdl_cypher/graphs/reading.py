@@ -39,7 +39,8 @@ _COLUMNS = """
            UNWIND range(0, size(batch) - 1) AS at WITH batch[at] AS n, start + at AS source
            MATCH (n)-[r]->(target) WHERE $types = [] OR type(r) IN $types
            RETURN collect(source) AS sources, collect(elementId(target)) AS targets,
-                  collect(coalesce(type(r), '')) AS types, collect(coalesce({held}, [])) AS edgeProperties }}
+                  collect(coalesce(type(r), '')) AS types,
+                  collect(CASE WHEN keys(r) <> [] THEN coalesce({held}, []) ELSE [] END) AS edgeProperties }}
     RETURN sources, targets, types, edgeProperties, {columns}"""
 _GONE = """
     UNWIND $handles AS handle OPTIONAL MATCH (n) WHERE elementId(n) = handle
