@@ -13,6 +13,8 @@ WRITES = [
     ("export s.json --out x.csv", "x.csv"),
     ("export s.json --what patterns --out x.csv", "x.nodes.csv"),
     ("export s.json --format gspan --out notes.txt", "notes.txt"),
+    ("report s.json", "s.html"),
+    ("diff s.json s.json --report d.html", "d.html"),
 ]
 
 
@@ -39,6 +41,7 @@ def test_a_summary_replaces_any_summary_and_nothing_else_does(run, tmp_path):
     run("decode s.json --out g.gspan")
     shutil.copy(tmp_path / "s.json", tmp_path / "copy.json")
     assert "copy.json exists" in run("decode s.json --format gspan --out copy.json", status=2)
+    assert "copy.json exists" in run("report s.json --out copy.json", status=2)
     assert "g.gspan exists" in run("report s.json --out g.gspan", status=2)
     for _ in range(2):
         run("mine g.gspan --out copy.json --report r.html.gz")

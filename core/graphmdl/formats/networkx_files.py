@@ -1,5 +1,6 @@
 """GML, Pajek and node-link JSON, through NetworkX. What its readers would silently change is checked here."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ import networkx
 from graphmdl.errors import InputError
 from graphmdl.formats.attributes import labelled
 from graphmdl.formats.files import File, Reading, excess, quoted
-from graphmdl.formats.markup import json_objects, parse_json
+from graphmdl.formats.markup import json_objects
 from graphmdl.formats.properties import storable_properties
 from graphmdl.formats.records import EdgeRecord, Records
 from graphmdl.model.graph import NO_LABEL, Graph
@@ -35,9 +36,9 @@ def read_gml(file: File, reading: Reading) -> Graph:
 
 def read_node_link(file: File, reading: Reading) -> Graph:
     """As NetworkX and D3 write it. Edges refer to a node's `id`, or if it has none to its name or place."""
-    document = parse_json(file)
-    json_objects(file, document)
     with _explained(file, "node-link JSON"):
+        document = json.loads(file.text())  # Which, unlike orjson, takes the NaN that Python writes.
+        json_objects(file, document)
         key = "edges" if "edges" in document else "links"
         nodes, edges = document["nodes"], document[key]
         is_by_place = all(type(edge["source"]) is int for edge in edges)

@@ -1,6 +1,7 @@
 """Reading all that comes as tables: delimited text, workbooks, Parquet, data frames and JSON records."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -122,24 +123,42 @@ def graph_of(tables: Sequence[Table], apoc_files: Sequence[File], reading: Readi
     _tell_roles(sheets, reading)
     join(sheets, records)
     graph = records.builder.build(records.finish(True))
-    if (
-        options.vertex_label
-        and "vertex_label" not in reading.used
-        and options.vertex_label in graph.edge_labels.values
-    ):
+    relation = None if "vertex_label" in reading.used else options.vertex_label
+    if relation and relation in graph.edge_labels.values:
         reading.used.add("vertex_label")
-        graph = with_types_from(graph, options.vertex_label)
-    for option in *COLUMN_OPTIONS, "vertex_label", "edge_label":
-        if (given := getattr(options, option)) and option not in reading.used:
-            there = list(dict.fromkeys(name for table in tables for name in table.names or () if name))
-            kind = "nodes" if option in ("vertex_label", "id_column") else "plain edges"
-            cause = f"no table of {kind} has the column {quoted(given)}; there are: {listed(there)}"
-            raise InputError(f"{flag(option)}: {cause}")
+        graph = with_types_from(graph, relation)
+    _refuse_unused_options(tables, reading)
+    _tell_of_twins(graph, reading)
     types, names = (
         [] if source is None else side_tables(source, f"the table of {name}", reading)
         for source, name in ((options.type_table, "types"), (options.name_table, "names"))
     )
     return with_side_tables(graph, types, names, reading)
+
+
+def _refuse_unused_options(tables: Sequence[Table], reading: Reading) -> None:
+    for option in *COLUMN_OPTIONS, "vertex_label", "edge_label":
+        if (given := getattr(reading.options, option)) and option not in reading.used:
+            there = list(dict.fromkeys(name for table in tables for name in table.names or () if name))
+            kind = "nodes" if option in ("vertex_label", "id_column") else "plain edges"
+            cause = f"no table of {kind} has the column {quoted(given)}; there are: {listed(there)}"
+            raise InputError(f"{flag(option)}: {cause}")
+    if reading.options.ids_by_label and "ids_by_label" not in reading.used:
+        raise InputError("--ids-by-label goes with --source-label and --target-label")
+
+
+def _tell_of_twins(graph: Graph, reading: Reading) -> None:
+    """Point out ids that differ only in Unicode form, and labels that differ only in that or in case."""
+    ids = () if all(map(str.isascii, graph.ids)) else graph.ids
+    for noun, texts in ("ids", ids), ("labels", graph.label_names), ("labels", graph.edge_labels.values):
+        first: dict[str, str] = {}
+        for text in texts:
+            look = unicodedata.normalize("NFKC", text if noun == "ids" else text.casefold())
+            if (twin := first.setdefault(look, text)) != text:
+                reading.note(
+                    f"the {noun} {twin[:60]!a} and {text[:60]!a} look alike, but differ and stay apart"
+                )
+                break
 
 
 def _relabel_records(records: Records, has_tables: bool) -> None:

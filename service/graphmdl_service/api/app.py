@@ -62,7 +62,8 @@ def create_app(client: Client) -> FastAPI:
     token = Depends(HTTPBearer(scheme_name="token", auto_error=False))
     for part in graphs, schema, runs, results, checks, downloads, schedules, monitoring, sessions, pages:
         app.include_router(part.router, dependencies=[token], responses=_FAILURES)
-    app.include_router(graphs.servers_router, dependencies=[token], responses=_FAILURES)
+    for router in graphs.preview_router, graphs.servers_router:
+        app.include_router(router, dependencies=[token], responses=_FAILURES)
     app.include_router(monitoring.open_router)
     app.add_middleware(Guard, app.state.credentials, client.settings.max_upload)
     app.add_middleware(monitoring.Timing, app.state.metrics)

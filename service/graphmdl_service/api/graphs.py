@@ -1,7 +1,7 @@
 """The routes of graphs."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, BinaryIO
 
 from fastapi import APIRouter, Depends, Form, Query, Request, UploadFile
 from pydantic import Field
@@ -11,9 +11,10 @@ from graphmdl.model.view import View
 from graphmdl_cypher.graphs.catalog import check_name
 from graphmdl_cypher.records import StoredGraph
 from graphmdl_service.api.parameters import Body, GraphName, TheClient
-from graphmdl_service.api.uploads import read_upload
+from graphmdl_service.api.uploads import Preview, preview_upload, read_upload
 
 router = APIRouter(prefix="/api/graphs", tags=["graphs"])
+preview_router = APIRouter(prefix="/api/preview", tags=["graphs"])
 servers_router = APIRouter(prefix="/api/servers", tags=["graphs"])
 
 
@@ -23,8 +24,19 @@ class Reading(Body):
     skip_invalid: bool = False
     """Leave out unusable records, and list them in the notes."""
     vertex_label: str | None = None
-    """The attribute or column that labels vertices; empty for none."""
+    """The attribute, column or predicate that labels vertices; empty for none."""
     edge_label: str | None = None
+    source_column: str | None = None
+    """A column is given by its name, or by its number from 1."""
+    target_column: str | None = None
+    source_label: str | None = None
+    target_label: str | None = None
+    ids_by_label: bool | None = None
+    id_column: str | None = None
+    type_table: str | None = None
+    """The name of one of the files: a table of ids and their types."""
+    name_table: str | None = None
+    sheets: str | None = None
     header: bool | None = None
     delimiter: str | None = None
     smiles_column: str | None = None
@@ -33,13 +45,23 @@ class Reading(Body):
     kekule: bool = False
 
 
-class Upload(Reading):
+class Files(Reading):
     files: list[UploadFile] = Field(min_length=1)
     """Read together as one graph. Each may be gzipped."""
+
+    def contents(self) -> list[tuple[str, BinaryIO]]:
+        return [(each.filename or "", each.file) for each in self.files]
+
+    def options(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Reading.model_fields))
+
+
+class Upload(Files):
     keys: bool = False
     values: list[str] = Field(default_factory=list)
     labels: list[str] = Field(default_factory=list)
     types: list[str] = Field(default_factory=list)
+    name_by: list[str] = Field(default_factory=list)
     shared_database: bool = False
     """Load even into a database that holds other data."""
 
@@ -86,14 +108,20 @@ def upload_graph(
 ) -> LoadedGraph:
     """Load files into Neo4j, in place of the graph's earlier version. Its runs and results stay."""
     check_name(graph)
-    source = read_upload(
-        [(each.filename or "", each.file) for each in upload.files],
-        client.settings.max_upload,
-        **upload.model_dump(include=set(Reading.model_fields)) | emptied,
-    )
-    view = View(upload.keys, tuple(upload.values), tuple(upload.labels), tuple(upload.types))
+    source = read_upload(upload.contents(), client.settings.max_upload, **upload.options() | emptied)
+    view = View(**upload.model_dump(include={field.name for field in fields(View)}))
     loaded = client.load(graph, source, view, shared_database=upload.shared_database)
     return LoadedGraph(**vars(loaded), notes=source.notes)
+
+
+@preview_router.put("")
+def preview_files(
+    client: TheClient,
+    upload: Annotated[Files, Form(media_type="multipart/form-data")],
+    emptied: Annotated[dict[str, str], Depends(_emptied)],
+) -> Preview:
+    """Show how files would be read, or why they cannot be. Nothing is stored."""
+    return preview_upload(upload.contents(), client.settings.max_upload, **upload.options() | emptied)
 
 
 @router.post("/{graph}/attach")

@@ -61,15 +61,6 @@ def claim_targets(
         _claims.append((path.resolve(), kind, _changed_at(path)))
 
 
-def check_targets(targets: Iterable[Path], files: Iterable[Path | str], are_graphs: bool = False) -> None:
-    """For commands that have no `Force` option yet."""
-    taken = list(files)
-    for path in targets:
-        kinds = [kind for kind in _STARTS if path.is_file() and _is_ours(path, kind)]
-        claim_targets(kinds[0] if kinds else "graph", [path], taken, force=False)
-        taken.append(path)
-
-
 def _is_same(path: Path, other: Path) -> bool:
     return path.resolve() == other.resolve() or (path.is_file() and other.is_file() and path.samefile(other))
 

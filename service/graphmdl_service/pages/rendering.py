@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse
 
 from graphmdl_service.report.templating import asset, script_hash, templates
 
-_SCRIPT = asset("pages.js", __package__)
+_SCRIPT = asset("pages.js", __package__) + asset("upload.js", __package__)
 _POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; connect-src 'self'; "
     f"script-src 'sha256-{script_hash(_SCRIPT)}'; base-uri 'none'; form-action 'none'"
@@ -30,7 +30,7 @@ def duration(seconds: float) -> str:
 
 _templates = templates.overlay(loader=jinja2.PackageLoader(str(__package__)), auto_reload=False)
 _templates.globals = templates.globals | {
-    "style": asset("report.css") + asset("pages.css", __package__),
+    "style": asset("report.css") + asset("pages.css", __package__) + asset("upload.css", __package__),
     "script": _SCRIPT,
     "page_of": page_of,
     "duration": duration,

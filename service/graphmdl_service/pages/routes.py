@@ -53,6 +53,8 @@ def graph_page(
             findings = findings_html(client, graph, stored.current_run, since)
     return render_page(
         "graph.html",
+        formats=FORMATS,
+        max_upload=client.settings.max_upload,
         findings=findings,
         findings_version=version,
         graph=stored,

@@ -31,6 +31,8 @@ def rows(text):
         ("# Nodes: 3 / # FromNodeId\tToNodeId\tSign / 1\t2\t-1 / 2\t3\t1", ("1", "", "2")),
         ("#node1\tnode2\tscore / a\tb\t0.5", ("a", "", "b")),
         ('"from","to" / "1","a","b" / "2","b","c"', ("a", "", "b")),
+        ("source,target / 1,2.0", ("1", "", "2")),
+        ("since,weight,target,source / 2020-01-02,3,b,a", ("a", "", "b")),
         ("n1,n2 / n3,n4", ("n1", "", "n2")),
         ("Title / Made on,Monday / source,label,target / a,r,b", ("a", "r", "b")),
         ("source,target / source,target / target,x", ("source", "", "target")),
@@ -121,6 +123,11 @@ def test_a_repeated_header_is_neither_dropped_nor_kept_silently(read_text):
     with pytest.raises(InputError, match="line 5: the row repeats the header"):
         read_text("a.csv", text)
     assert read_text("a.csv", text, skip_invalid=True).edge_count == 6
+
+
+def test_texts_that_only_look_alike_are_pointed_out(read_text):
+    _, ids, names = read_text("a.csv", rows("source,type,target / a b,knows,c / a\xa0b,Knows,c")).notes
+    assert "'a b' and 'a\\xa0b'" in ids and "'Knows' and 'knows'" in names
 
 
 def test_snap_lists_are_read_under_any_name(read_text):

@@ -16,7 +16,8 @@ _SOUND_TAG = re.compile(r"[a-zA-Z]+(-[a-zA-Z0-9]+)*(--(ltr|rtl))?")
 # Only a text that has one of these is gone through token by token, which takes as long as parsing it.
 _SIGNS = (
     r"<<\(",
-    rf"<[^<>\\]*+\\[^uU]|<[^<>]{{{_LONGEST_PREFIX}}}",
+    r'<[^<>\\\s]*+\\[^uU"]',
+    rf"<[^<>]{{{_LONGEST_PREFIX - 2}}}",
     r"""@(?<=["']@)(?![a-zA-Z][-a-zA-Z0-9]*+(?!_))""",
 )
 _TOKEN = re.compile(
@@ -37,7 +38,7 @@ def prepared(file: File, format: str, reading: Reading) -> bytes:
         _check_contexts(file, reading)
         return file.text().encode()
     text = file.text()
-    has_many_bases = len(re.findall(r"base\s*[<#]", text.lower())) > 1
+    has_many_bases = len(re.findall(rb"base\s*[<#]", file.content.lower())) > 1
     is_suspect = has_many_bases or any(re.search(sign, text) for sign in _SIGNS)
     return (_checked_turtle(file, text) if is_suspect else text).encode()
 

@@ -30,7 +30,8 @@ _ID = re.compile("(node)?id|node")
 _NO_END = re.compile(
     "|".join([*EDGE_LABELS, r"(edge|row)?(id|key)|weight|score|index|unnamed\d+|indexlevel\d"])
 )
-_TIME = re.compile(r"(1[5-9]|20)\d\d|\d{4}-\d\d.*|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d)?")
+_YEAR = re.compile(r"(1[5-9]|20)\d\d(\.0)?|present|now|NA")
+_DATE = re.compile(r"\d{4}-\d\d.*|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d)?")
 _MEASURE = re.compile(r"[-+]?\d[-+\d.,:/eETZ ]*|\.\d+|NaN|NA|")
 _DECIMAL = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
 _SMILES_NAME = re.compile(r"(?i)(.*[ _-]|canonical|isomeric)?smiles")
@@ -91,6 +92,7 @@ def convincing_ends(names: Sequence[str], cells: Sequence[Coded[str]]) -> list[P
             return [pair]
         stems = words[source], words[target]
         rivals = [place for place in others if place < source and not words[place].startswith(stems)]
+        rivals = [place for place in rivals if not are_dates(cells[place].values)]
         if len(rivals) <= (is_clear and source < target) and (
             is_clear or not are_times(cells[source].values)
         ):
@@ -98,8 +100,13 @@ def convincing_ends(names: Sequence[str], cells: Sequence[Coded[str]]) -> list[P
     return pairs
 
 
+def are_dates(values: Iterable[str]) -> bool:
+    return all(map(_DATE.fullmatch, filter(None, values)))
+
+
 def are_times(values: Iterable[str]) -> bool:
-    return all(map(_TIME.fullmatch, filter(None, values)))
+    """Whether all are dates, or could be years."""
+    return are_dates(value for value in values if not _YEAR.fullmatch(value))
 
 
 def are_measures(values: Iterable[str]) -> bool:

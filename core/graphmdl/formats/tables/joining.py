@@ -18,6 +18,7 @@ from graphmdl.model.values import storable
 
 _UNKNOWN = -1
 _BAD = object()  # In place of a value that is not of its column's type.
+_WHOLE_WITH_POINT = re.compile(r"-?\d+\.0|")
 _FILLER = "nodes?|vertices|edges?|relationships?|relations|rels?|links|headers?|sheet"
 _NOT_A_NAME = re.compile(rf"(?i)(^|[-_. ])(({_FILLER})\d*|(part)?\d+)$|^({_FILLER})[-_. ]")
 
@@ -105,6 +106,8 @@ class _Joiner:
     def _ids(self, sheet: Sheet, role: str) -> Coded[str]:
         """Where there are several id spaces, id `7` of the space `Person` is `Person:7`."""
         ids, space = sheet.table.cells[sheet.layout.places(role)[0]], sheet.layout.space(role)
+        if all(map(_WHOLE_WITH_POINT.fullmatch, ids.values)):  # As pandas writes a column that has blanks.
+            ids = Coded([id.removesuffix(".0") for id in ids.values], ids.codes)
         if self.options.ids_by_label and (labels := sheet.column(f"{role} labels")) is not None:
             self.reading.used.add("ids_by_label")
             return Coded.of(map("{}:{}".format, labels, ids))

@@ -75,14 +75,6 @@ async function jsonOf(form) {
   return { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
 }
 
-function uploadOf(form) {
-  const size = [...form.elements.files.files].reduce((sum, file) => sum + file.size, 0);
-  if (size > Number(form.dataset.mostBytes)) throw new Error("These files are over the server's size limit.");
-  const body = new FormData();
-  for (const [name, value] of new FormData(form)) if (name !== "graph" && value !== "") body.append(name, value);
-  return { body };
-}
-
 async function send(form) {
   const graph = form.elements.graph?.value.trim();
   const isTaken = all("[data-graph]").some((row) => row.dataset.graph === graph);
@@ -90,9 +82,7 @@ async function send(form) {
   if (question && !confirm(question)) return;
   const filled = (address) => address.replace("{graph}", () => encodeURIComponent(graph));
   const [method, address] = form.dataset.send.split(" ");
-  const isUpload = form.id === "upload";
-  const response = await call(method, filled(address), isUpload ? uploadOf(form) : await jsonOf(form));
-  if (isUpload) sessionStorage.setItem("notes", JSON.stringify((await response.json()).notes));
+  await call(method, filled(address), await jsonOf(form));
   if (form.dataset.then) location.assign(filled(form.dataset.then));
   else await refresh();
 }
@@ -109,10 +99,6 @@ document.addEventListener("submit", async (event) => {
     else tell(form, error.message);
   }
   Object.assign(button, { disabled: false, textContent: words });
-});
-
-byId("upload")?.elements.files.addEventListener("change", ({ target: { form, files } }) => {
-  form.elements.graph.value ||= files[0]?.name.split(".")[0] ?? "";
 });
 
 byId("timing")?.addEventListener("change", ({ target: { form, value } }) => {
