@@ -1,8 +1,9 @@
 """From a graph and a schema to a verdict."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,8 @@ from graphmdl.model.graph import Graph
 from graphmdl.model.naming import vertex_names
 from graphmdl.schema.inference import schema_of
 from graphmdl.schema.records import Schema
+
+_MOST_NOVELTIES = 1000
 
 
 def check_graph(
@@ -76,7 +79,10 @@ class _Checker:
         standard, survey = self.standard, self.survey
         rules = list(rule_claims(standard, survey))
         claims = [*self._testable(claims_of(standard)), *filter(is_enforced, rules)]
-        novelties = [*new_kinds(standard, self.further), *new_links(standard, survey, self.strays)]
+        novelties = [
+            *self._first_of(new_kinds(standard, self.further), "kinds"),
+            *self._first_of(new_links(standard, survey, self.strays), "links"),
+        ]
         failures = [found for claim in (*novelties, *claims) if (found := self._failure(claim))]
         failures = without_repeats(without_consequences(survey, [*self._mislabelled(failures), *failures]))
         judged = list(map(self._without_accepted, failures))
@@ -96,6 +102,13 @@ class _Checker:
             sum(each.accepted for each in judged),
             self.notes,
         )
+
+    def _first_of(self, novelties: Iterable[Claim], noun: str) -> list[Claim]:
+        """Held to the schema of quite another graph, everything is new, and a full list helps nobody."""
+        first = list(islice(novelties, _MOST_NOVELTIES + 1))
+        if len(first) > _MOST_NOVELTIES:
+            self.notes.append(f"More than {_MOST_NOVELTIES:,} {noun} are new, and only so many are listed.")
+        return first[:_MOST_NOVELTIES]
 
     def _testable(self, claims: list[Claim]) -> list[Claim]:
         """A summary file has a graph's vertices and edges, but not their properties."""

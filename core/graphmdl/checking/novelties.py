@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from graphmdl.checking.standard import Standard
-from graphmdl.checking.statements import Claim, Evidence, Statement
-from graphmdl.checking.survey import Block, Survey
+from graphmdl.checking.statements import Check, Claim, Evidence, Statement
+from graphmdl.checking.survey import Block, Ends, Survey
 from graphmdl.model.graph import Graph
 from graphmdl.schema.kinds import labelled_kinds, unlabelled
 from graphmdl.schema.records import Degrees, Kind, Link, Schema
@@ -16,6 +16,7 @@ from graphmdl.schema.records import Degrees, Kind, Link, Schema
 Strays = dict[tuple[str, str, str], Evidence]  # By source, type and target: how rare such edges are.
 
 _NO_LABEL = "no label"
+_MOST_TINY = 5
 
 
 def further_kinds(graph: Graph, schema: Schema) -> list[Kind]:
@@ -44,7 +45,7 @@ def new_kinds(standard: Standard, further: Sequence[Kind]) -> list[Claim]:
 def _stray_kinds(schema: Schema) -> list[Kind]:
     """The kinds that have one vertex, where that is unusual, unless the vertex is a hub for another kind."""
     small = [kind for kind in schema.kinds if kind.count <= 2]
-    if len(small) > max(len(schema.kinds) // 10, 1):
+    if not _are_few(len(small), len(schema.kinds)):
         return []
     hubs = {
         link.target for link in schema.links if link.outgoing.having > 2 and _is_habit(schema, link, True)
@@ -53,6 +54,11 @@ def _stray_kinds(schema: Schema) -> list[Kind]:
         link.source for link in schema.links if link.incoming.having > 2 and _is_habit(schema, link, False)
     }
     return [kind for kind in small if kind.count == 1 and kind.name not in hubs]
+
+
+def _are_few(tiny: int, among: int) -> bool:
+    """Where many kinds or types are tiny, being tiny is no sign of an error."""
+    return tiny <= min(max(among // 10, 1), _MOST_TINY)
 
 
 def _is_habit(schema: Schema, link: Link, forward: bool) -> bool:
@@ -81,7 +87,7 @@ def stray_links(schema: Schema) -> Strays:
         # Where a type has many rare links, one more is no surprise.
         if rare and (evidence := Evidence(edges, sum(link.edges for link in rare))).is_enough:
             strays |= {link[:3]: evidence for link in rare}
-    if len(lone_types) <= max(len(of_type) // 10, 1):
+    if _are_few(len(lone_types), len(of_type)):
         for link in lone_types:
             smaller = min(schema.kind[link.source].count, schema.kind[link.target].count)
             if Evidence(schema.edges, 1).is_enough and not _has_habit(schema, link):
@@ -100,12 +106,12 @@ def _is_labelled(schema: Schema, link: Link) -> bool:
 
 def new_links(standard: Standard, survey: Survey, strays: Strays) -> Iterator[Claim]:
     schema = standard.schema
-    known: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+    known: defaultdict[str, set[Ends]] = defaultdict(set)
     edges_of_type = Counter[str]()
     for link in schema.links:
         edges_of_type[link.type] += link.edges
         if link[:3] not in strays:
-            known[link.type].append((link.source, link.target))
+            known[link.type].add((link.source, link.target))
     is_demanded = not schema.edges
     if standard.is_open or not (is_demanded or Evidence(schema.edges).is_enough):
         return
@@ -116,26 +122,27 @@ def new_links(standard: Standard, survey: Survey, strays: Strays) -> Iterator[Cl
             yield Claim(statement, evidence, is_demanded)
 
 
-def _unknown_links(survey: Survey, type: str, known: Sequence[tuple[str, str]]) -> Iterator[Statement]:
-    """Each is told by the smallest kinds at its ends."""
+def _unknown_links(survey: Survey, type: str, known: set[Ends]) -> Iterator[Statement]:
+    """Each is told by the smallest kinds at its ends. General kinds go first, since they may hold others."""
     kinds, number = survey.membership.kinds, survey.membership.number
 
     def smallest(names: frozenset[str]) -> str:
         return min(names, key=lambda name: (kinds[number[name]].count, name))
 
-    blocks = survey.blocks[type]
-    left = [block for block in blocks if not survey.is_in(block, known)]
-    while left:
-        first = min(left, key=lambda block: len(block.source_kinds) + len(block.target_kinds))
-        ends = [(smallest(first.source_kinds), smallest(first.target_kinds))]
-        inside = [block for block in blocks if survey.is_in(block, ends)]
-        overlapped = tuple(link for link in known if any(survey.is_in(block, [link]) for block in inside))
-        is_reversed = all(
-            survey.is_in(Block(block.target_kinds, block.source_kinds, block.arcs), known)
-            for block in left
-            if survey.is_in(block, ends)
+    told: set[Ends] = set()
+    for block in sorted(
+        survey.blocks[type], key=lambda each: len(each.source_kinds) + len(each.target_kinds)
+    ):
+        if survey.links_of(block, known) or survey.links_of(block, told):
+            continue
+        source, target = smallest(block.source_kinds), smallest(block.target_kinds)
+        told.add((source, target))
+        inside = [
+            (each, survey.links_of(each, known)) for each in survey.blocks_between(source, type, target)
+        ]
+        turned = (
+            Block(each.target_kinds, each.source_kinds, each.arcs) for each, links in inside if not links
         )
-        yield Statement(
-            "reversed_edge" if is_reversed else "new_link", ends[0][0], type, ends[0][1], known=overlapped
-        )
-        left = [block for block in left if not survey.is_in(block, ends)]
+        check: Check = "reversed_edge" if all(survey.links_of(each, known) for each in turned) else "new_link"
+        overlapped = sorted({ends for _, links in inside for ends in links})
+        yield Statement(check, source, type, target, known=tuple(overlapped))

@@ -1,8 +1,9 @@
 """Finding the violations of a statement in a graph. `graphmdl_cypher.checking` does the same in Neo4j."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from graphmdl.schema.paths import Cases, Paths
 from graphmdl.schema.properties import Column, columns_of
 from graphmdl.schema.records import EdgeTest, Kind, Rule
 from graphmdl.schema.wording import rule_in_words
+
+Ends = tuple[str, str]  # The kinds at the two ends of a link.
 
 _MOST_WALKS = 100_000_000  # Of one rule. They take a few gigabytes to list.
 _NO_ROWS = np.zeros(0, np.int64)
@@ -57,6 +60,7 @@ class Survey:
             self.edges = np.r_[self.edges, turned]
             self.tails = np.r_[graph.sources, graph.targets[turned]]
             self.heads = np.r_[graph.targets, graph.sources[turned]]
+        self._blocks_from: dict[str, defaultdict[str, list[Block]]] = {}  # By type and source kind.
         self._cases_of: dict[Rule, Cases] = {}
 
     @cached_property
@@ -106,26 +110,33 @@ class Survey:
             is_odd = is_odd & ~self.having(trait)
         return Breach(np.flatnonzero(is_odd)[:, None], int(is_of_kind.sum()))
 
+    def blocks_between(self, source: str, type: str, target: str) -> list[Block]:
+        if type not in self._blocks_from:
+            self._blocks_from[type] = defaultdict(list)
+            for block in self.blocks.get(type, ()):
+                for kind in block.source_kinds:
+                    self._blocks_from[type][kind].append(block)
+        return [block for block in self._blocks_from[type][source] if target in block.target_kinds]
+
     def arcs_of(self, link: Statement) -> Int64s:
         source, target = (link.kind, link.other) if link.forward else (link.other, link.kind)
-        chosen = (
-            block.arcs
-            for block in self.blocks.get(str(link.type), ())
-            if source in block.source_kinds
-            and target in block.target_kinds
-            and not self.is_in(block, link.known)
-        )
-        return np.concatenate([_NO_ROWS, *chosen])
+        blocks, known = self.blocks_between(str(source), str(link.type), str(target)), set(link.known)
+        return np.concatenate([_NO_ROWS, *(each.arcs for each in blocks if not self.links_of(each, known))])
 
     def edges_of(self, link: Statement) -> Int64s:
         """In the graph's order."""
         edges = np.sort(self.edges[self.arcs_of(link)], kind="stable")
         return edges if self.graph.directed else edges[np.diff(edges, prepend=-1) != 0]
 
-    def is_in(self, block: Block, links: Sequence[tuple[str, str]]) -> bool:
-        """Whether a block lies in one of the links between these pairs of kinds."""
-        ways = [block[:2]] if self.graph.directed else [block[:2], block[1::-1]]
-        return any(source in tails and target in heads for tails, heads in ways for source, target in links)
+    def links_of(self, block: Block, links: Set[Ends]) -> set[Ends]:
+        """Those of the links between these pairs of kinds that hold a block."""
+        found: set[Ends] = set()
+        for tails, heads in [block[:2]] if self.graph.directed else [block[:2], block[1::-1]]:
+            if len(tails) * len(heads) <= len(links):
+                found.update(ends for ends in product(tails, heads) if ends in links)
+            else:
+                found.update(ends for ends in links if ends[0] in tails and ends[1] in heads)
+        return found
 
     def degrees(self, end: Statement) -> tuple[Int64s, Int64s]:
         """The vertices of the kind at one end of a link, and how many of its edges each has."""
@@ -166,12 +177,12 @@ class Survey:
         ends = self._ends(self.edges_of(statement))
         if statement.check == "duplicate_edge":
             return Breach(ends[1:][(ends[1:] == ends[:-1]).all(axis=1)], len(ends))
-        types = self.graph.edge_labels
-        return Breach(ends, int(self._type_counts[types.values.index(statement.type)]))
+        return Breach(ends, self._type_counts[str(statement.type)])
 
     @cached_property
-    def _type_counts(self) -> Int64s:
-        return self.graph.edge_labels.counts()
+    def _type_counts(self) -> dict[str, int]:
+        types = self.graph.edge_labels
+        return dict(zip(types.values, types.counts().tolist(), strict=True))
 
     def _ends(self, edges: Int64s) -> NDArray[Any]:
         return np.stack((self.graph.sources[edges], self.graph.targets[edges]), axis=1)
