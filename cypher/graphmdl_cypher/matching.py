@@ -327,7 +327,7 @@ class _ShapeCompiler(_Compiler):
             self.conditions += options[0]
         elif all(options):
             either = (f"({' AND '.join(option)})" if option[1:] else option[0] for option in options)
-            self.conditions.append(f"({' OR '.join(either)})")
+            self.conditions.append("(" + "\n    OR ".join(either) + ")")
         return ""
 
     def _kind_conditions(self, variable: str, test: KindTest) -> list[str]:

@@ -8,13 +8,12 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice
 
-import numpy as np
-
-from graphmdl.arrays import Int32s
-from graphmdl.insight.cores import Core, Hosts, closure, folded, merged
+from graphmdl.insight.cores import Core, Hosts, closure, merged
 from graphmdl.insight.folding import Target, homomorphism
+from graphmdl.insight.grafting import grafted
+from graphmdl.insight.occupants import Occupants
 from graphmdl.model.alphabet import Edge
 from graphmdl.schema.records import Rule
 
@@ -24,18 +23,16 @@ _SIZE_POWER = (
     0.1  # A head's worth is its family's edges over this power of its own, so plain ones are preferred.
 )
 _GRAFTED_HEADS = 24  # Only the first heads are compared with each other.
-_MOST_GRAFTED_EDGES, _MOST_EDGES = 2, 16  # What one graft may add, and how large it may make a head.
-_MOST_TRIED_MATCHES = 2000
 
 
-def families_of(cores: Sequence[Core], rules: Sequence[Rule]) -> list[Core]:
+def families_of(cores: Sequence[Core], occupants: Occupants, rules: Sequence[Rule]) -> list[Core]:
     """The heads, each with all members of its family."""
     heads = sorted(_Gathering(merged(cores), rules).heads(), key=lambda head: -head.covered)
     kept: list[Core] = []
     for head in heads[:_GRAFTED_HEADS]:
         for place, stock in enumerate(kept):
-            if grafted := _grafted(stock, head):
-                kept[place] = grafted
+            if grown := grafted(stock, head, occupants):
+                kept[place] = grown
                 break
         else:
             kept.append(head)
@@ -116,33 +113,3 @@ class _Gathering:
 def _worth(head: Core, parts: Sequence[Core]) -> float:
     covered = head.covered + sum(core.covered for core in parts)
     return float(covered / max(len(head.edges), 1) ** _SIZE_POWER)
-
-
-def _grafted(stock: Core, scion: Core) -> Core | None:
-    """Two heads joined at one vertex, if most of the second then folds away and the graph has the whole."""
-    room = min(_MOST_GRAFTED_EDGES, (len(scion.edges) - 1) // 2, _MOST_EDGES - len(stock.edges))
-    if room < max(1, sum(label not in stock.types for *_, label in scion.edges)):
-        return None
-    count, size = len(stock.occupancies), len(scion.occupancies)
-    movable = Hosts(stock.occupancies, stock.edges).allowed(scion.occupancies)
-    for at, joint in product(range(count), range(size)):
-        if not movable[joint] & 1 << at or not len(pairs := _joined(stock.matches, at, scion.matches, joint)):
-            continue
-        glued = [at if vertex == joint else count + vertex - (vertex > joint) for vertex in range(size)]
-        found = [*stock.occupancies, *scion.occupancies[:joint], *scion.occupancies[joint + 1 :]]
-        edges = [*stock.edges, *((glued[a], glued[b], label) for a, b, label in scion.edges)]
-        whole, to = folded(Core(found, edges, {}, np.delete(pairs, count + joint, axis=1), []))
-        is_injective = np.diff(np.sort(whole.matches), axis=1).all(axis=1)
-        if len(whole.edges) - len(stock.edges) <= room and is_injective.any():
-            whole = replace(whole, matches=whole.matches[is_injective])
-            return whole.taking([(stock, to), (scion, [to[vertex] for vertex in glued])])
-    return None
-
-
-def _joined(first: Int32s, column: int, second: Int32s, other_column: int) -> Int32s:
-    """Lines of the first, each followed by one of the second that has the same vertex in its own column."""
-    first, second = first[:_MOST_TRIED_MATCHES], second[:_MOST_TRIED_MATCHES]
-    order = np.argsort(second[:, other_column], kind="stable")
-    partners = order[np.searchsorted(second[order, other_column], first[:, column]) % len(order)]
-    is_met = second[partners, other_column] == first[:, column]
-    return np.hstack((first[is_met], second[partners[is_met]]))

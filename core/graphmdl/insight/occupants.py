@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphmdl.arrays import Coded, Flags, Int32s, Int64s, groups
+from graphmdl.arrays import Coded, Flags, Int32s, Int64s, groups, spans
 from graphmdl.insight.wording import ANY, name_of_labels
 from graphmdl.model.graph import Graph, Labels
 from graphmdl.model.naming import told_from_a_count
@@ -23,6 +23,7 @@ Sorts = frozenset[int]
 Role = tuple[str, bool]  # An edge label, and whether the edge is outgoing.
 
 _MOST_CHOICES = 5  # A place with more kinds than this is called a vertex.
+_MOST_STEPS = 20
 
 
 class Place(NamedTuple):
@@ -90,7 +91,6 @@ class Occupants:
         general = Coded.of(map(self._most_general, self._sorts))
         self._general, self._general_count = general.codes.tolist(), len(general.values)
         self._type_codes = {label: code for code, label in enumerate(graph.edge_labels.values)}
-        self._broader: dict[str, set[str]] = {}
         self._occupancies: dict[tuple[Sorts, Labels], Occupancy] = {}
         self._histograms: dict[tuple[Place, str, bool, Place], Int64s] = {}
 
@@ -141,11 +141,29 @@ class Occupants:
     def histogram(self, near: Place, edge_label: str, outgoing: bool, far: Place) -> Int64s:
         """How many of the vertices that fit `near` have 0, 1, 2... such edges to one that fits `far`."""
         if (key := (near, edge_label, outgoing, far)) not in self._histograms:
-            ends, edges = (self.graph.sources, self.graph.targets), self._edges[self._type_codes[edge_label]]
-            starts, stops = (column[edges] for column in (ends if outgoing else ends[::-1]))
+            starts, stops = self._ends(edge_label, outgoing)
             degrees = np.bincount(starts[self.fitting(far)[stops]], minlength=self.graph.vertex_count)
             self._histograms[key] = np.bincount(degrees[self.fitting(near)])
         return self._histograms[key]
+
+    def is_of(self, vertices: Int32s, sorts: Sorts) -> Flags:
+        return np.isin(self._codes[vertices], list(sorts))
+
+    def steps(self, starts: Int32s, edge_label: str, outgoing: bool) -> tuple[Int64s, Int32s]:
+        """The first few such edges of each of these vertices: its place among them, and the far end."""
+        near, far = self._ends(edge_label, outgoing)
+        is_start = np.zeros(self.graph.vertex_count, bool)
+        is_start[starts] = True
+        edges = np.flatnonzero(is_start[near])
+        edges = edges[np.argsort(near[edges], kind="stable")]
+        firsts, lasts = near[edges].searchsorted(starts), near[edges].searchsorted(starts, "right")
+        counts = np.minimum(lasts - firsts, _MOST_STEPS)
+        return np.arange(len(starts)).repeat(counts), far[edges[spans(firsts, counts)]]
+
+    def _ends(self, edge_label: str, outgoing: bool) -> tuple[Int32s, Int32s]:
+        edges = self._edges[self._type_codes[edge_label]]
+        sources, targets = self.graph.sources[edges], self.graph.targets[edges]
+        return (sources, targets) if outgoing else (targets, sources)
 
     def overlap(self, one: Place, other: Place) -> bool:
         """Whether some vertex of the graph fits both places."""
@@ -195,11 +213,21 @@ class Occupants:
         real = [label for label in labels if not label.startswith(".")]
         if len(real) < 2:
             return labels
-        for label in set(real) - self._broader.keys():
-            always = self._shared(code for code, sort in enumerate(self._sorts) if label in sort.labels)
-            self._broader[label] = {o for o in always if (self._sizes[o], o) > (self._sizes[label], label)}
-        broader = set[str]().union(*map(self._broader.__getitem__, real)).intersection(real)
-        return tuple(label for label in labels if label not in broader)
+        narrowest: dict[Sorts, str] = {}
+        for label in sorted(real, key=self._sizes.__getitem__):
+            if not any(narrower <= self._sorts_with[label] for narrower in narrowest):
+                narrowest[self._sorts_with[label]] = label
+        kept = set(narrowest.values())
+        return tuple(label for label in labels if label in kept or label.startswith("."))
+
+    @cached_property
+    def _sorts_with(self) -> dict[str, Sorts]:
+        """Those that have each label."""
+        having = defaultdict(list)
+        for code, sort in enumerate(self._sorts):
+            for label in sort.labels:
+                having[label].append(code)
+        return {label: frozenset(codes) for label, codes in having.items()}
 
     @cached_property
     def _edges(self) -> dict[int, Int64s]:

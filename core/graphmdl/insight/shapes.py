@@ -215,7 +215,7 @@ def shapes_of(summary: Description) -> tuple[Shape, ...]:
     sorts = {row: occupants.at(row.images) for row in summary.patterns}
     if schema:
         cores = [core_of(row, sorts[row], occupants, schema.rules) for row in summary.patterns]
-        families = families_of(cores, schema.rules)
+        families = families_of(cores, occupants, schema.rules)
     elif graph.directed:
         families = [core_of(row, sorts[row], occupants, ()) for row in summary.patterns]
     else:  # Folding would turn a ring into one edge.
