@@ -14,6 +14,8 @@ from numba import extending, types
 from numba.core.typing.templates import AttributeTemplate
 from numba.np.arrayobj import populate_array
 
+from graphmdl.jit.interpreting import as_seen, stored
+
 _WORD = ir.IntType(64)
 _NUMBERS = {int: types.int64, float: types.float64}
 
@@ -29,7 +31,11 @@ class Bundle:
         fields = {name: kernel_type(hint) for name, hint in inspect.get_annotations(cls).items()}
         cls._numba_type_ = _BundleType(f"{cls.__module__}.{cls.__name__}", fields)
         for position, (name, kind) in enumerate(fields.items()):
-            setattr(cls, name, _Field(name, 2 * position, kind))
+            setattr(
+                cls,
+                name,
+                (_InterpretedField if numba.config.DISABLE_JIT else _Field)(name, 2 * position, kind),
+            )
 
     def __new__(cls, *args: Any, **keywords: Any) -> Any:
         bundle = super().__new__(cls)
@@ -79,6 +85,14 @@ class _Field:
             value = np.ascontiguousarray(value, held[self.name].dtype)
             held["_words"][self.word : self.word + 2] = value.ctypes.data, len(value)
         held[self.name] = value
+
+
+class _InterpretedField(_Field):
+    def __get__(self, bundle: Bundle, owner: type) -> Any:
+        return as_seen(super().__get__(bundle, owner))
+
+    def __set__(self, bundle: Bundle, value: Any) -> None:
+        super().__set__(bundle, stored(value))
 
 
 def kernel_type(hint: Any) -> Any:

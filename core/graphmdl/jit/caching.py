@@ -19,21 +19,32 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
 
 KEPT_DAYS = 30  # After its last use, how long the compiled code of another version is kept.
 _PACKAGE = Path(__file__).parents[1]
 
 
+class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
+    """Installations with the same kernels share them, wherever their sources lie."""
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        super().__init__(function, file)
+        self._cache_path = str(_cache_folder() / function.__module__)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
+        return cls(function, file)
+
+
+class _Storage(CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
 class KernelCache(FunctionCache):  # type: ignore[misc]
     """The cache of one of our entries. Other programs' functions keep Numba's own class and folder."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
-        try:
-            super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = users_folder
+    _impl_class = _Storage
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Load without first importing all that Numba could compile, which takes half a second.
@@ -74,6 +85,7 @@ def _cache_folder() -> Path:
     folder = root / "kernels" / source_digest(_PACKAGE)
     try:
         claim_folder(folder)
+        tempfile.TemporaryFile(dir=folder).close()
     except OSError:  # A read-only home: compile in every process rather than fail.
         return Path(tempfile.mkdtemp(prefix="graphmdl-kernels-"))
     return folder
