@@ -5,6 +5,10 @@ x-graphmdl: &graphmdl
   build: .
   init: true
   restart: unless-stopped
+  # Further settings, such as GRAPHMDL_WEBHOOK_URL and GRAPHMDL_SOURCE_NAME_URI.
+  env_file:
+    - path: graphmdl.env
+      required: false
   environment: &settings
     NEO4J_URI: bolt://neo4j:7687
     NEO4J_PASSWORD: ${NEO4J_PASSWORD:?set it to 8 or more letters and digits}
@@ -73,6 +77,8 @@ services:
       GRAPHMDL_MAX_UPLOAD: ${GRAPHMDL_MAX_UPLOAD:-}
     ports:
       - 127.0.0.1:8000:8000
+    volumes:
+      - api:/home/graphmdl/state
     healthcheck:
       test: [CMD, python, -c, "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/health')"]
       interval: 15s
@@ -88,5 +94,6 @@ configs:
       maxmemory-policy noeviction
 
 volumes:
+  api:
   neo4j:
   redis:

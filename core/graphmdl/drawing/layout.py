@@ -3,14 +3,16 @@
 import json
 import threading
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graphmdl.drawing.svg import Point
+from graphmdl.errors import GraphMDLError
 
 Size = tuple[float, float]
 
 POINTS_AN_INCH = 72
 _DIRS = "none", "forward", "both"
+_SYSTEM_LIBRARIES = "libexpat1 libglib2.0-0 libx11-6 libxext6 libxrender1"
 _graphviz = threading.Lock()  # It keeps global state.
 
 
@@ -54,8 +56,7 @@ def lay_out(
         f"{a}->{b}[id={n} dir={_DIRS[heads]} {_blank_label(size)}]"
         for n, (a, b, size, heads) in enumerate(edges)
     ]
-    import pygraphviz
-
+    pygraphviz = _pygraphviz()
     with _graphviz:
         placed = json.loads(
             pygraphviz.AGraph(string=f"digraph{{{' '.join(lines)}}}").draw(format="json0", prog=program)
@@ -77,6 +78,18 @@ def lay_out(
         heads = [(curve[0 if tip[0] == "s" else -1], point(tip)) for tip in tips]
         routes.append(Route(curve, heads, point(edge["lp"]) if "lp" in edge else None))
     return Layout(right - left + 2 * margin, top - bottom + 2 * margin, centres, routes)
+
+
+def _pygraphviz() -> Any:
+    """Imported only to draw, since its wheel needs libraries that a slim system lacks."""
+    try:
+        import pygraphviz
+    except ImportError as error:
+        raise GraphMDLError(
+            f"cannot draw pictures, since Graphviz does not load ({error}): on Debian or Ubuntu, "
+            f"run `apt install {_SYSTEM_LIBRARIES}`"
+        ) from error
+    return pygraphviz
 
 
 def _blank_label(size: Size | None) -> str:
