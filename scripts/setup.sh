@@ -21,7 +21,7 @@ apt_install() {
 
 find_python() {
     local python
-    for python in python3 python3.13 python3.12 python3.11; do
+    for python in python3 python3.15 python3.14 python3.13 python3.12 python3.11; do
         if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
             echo "$python"
             return
@@ -48,4 +48,11 @@ install_project() {
         touch "$stamp"
     fi
     export PATH="$PWD/.venv/bin:$PATH"
+}
+
+# Compile once, or each test process and each worker would do so side by side.
+compile_kernels() {
+    unset PYTHONDONTWRITEBYTECODE  # The tests start Python many times.
+    graphmdl mine examples/library.gspan --directed >/dev/null
+    graphmdl mine examples/library.gspan --directed --min-support 10 --max-vertices 3 >/dev/null
 }
