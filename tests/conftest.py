@@ -1,8 +1,10 @@
 """Fixtures for the whole suite. No test can reach the user's own Neo4j or stack."""
 
+import gc
 import os
+import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import pytest
 
@@ -13,14 +15,24 @@ for variable in list(os.environ):
     if variable.upper().startswith(("NEO4J_", "GRAPHMDL_", "CELERY_")) and variable not in KEPT_VARIABLES:
         del os.environ[variable]
 
+# These save much of the work of starting Neo4j.
+os.environ["JAVA_TOOL_OPTIONS"] = (
+    "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
+gc.set_threshold(200_000)  # As the command line and the workers do.
+
 # For code that reads the settings before any fixture runs.
-EMPTY_HOME = TemporaryDirectory(prefix="graphmdl-home-")
-os.environ["GRAPHMDL_HOME"] = EMPTY_HOME.name
+HOMES = TemporaryDirectory(prefix="graphmdl-homes-")
+os.environ["GRAPHMDL_HOME"] = mkdtemp(dir=HOMES.name)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Under `-n 2 --dist loadgroup`, one process runs all tests of the stack, so that only one is started."""
+    """Under `-n 2 --dist loadgroup`, one process runs all tests of the stack, so that only one is started.
+
+    Those that restart its Neo4j come last, since it then has to plan every query anew.
+    """
+    items.sort(key=lambda item: "neo4j_restarted" in item.name)
     for item in items:
         if "stack" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("stack"))
@@ -35,7 +47,16 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def stack(tmp_path_factory):
+def fast_folder():
+    """In memory where there is room, so that no commit waits for a disk."""
+    memory = Path("/dev/shm")
+    is_roomy = os.access(memory, os.W_OK) and shutil.disk_usage(memory).free > 4 << 30
+    with TemporaryDirectory(prefix="graphmdl-", dir=memory if is_roomy else None) as folder:
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def stack(fast_folder):
     """A real Neo4j, a real Redis and two workers, which GRAPHMDL_HOME points to.
 
     With GRAPHMDL_TEST_HOME, that folder is the home, and its Neo4j stays up for the next run.
@@ -44,9 +65,8 @@ def stack(tmp_path_factory):
 
     kept_home = os.environ.get("GRAPHMDL_TEST_HOME")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GRAPHMDL_HOME", kept_home or str(tmp_path_factory.mktemp("stack")))
+        patch.setenv("GRAPHMDL_HOME", kept_home or fast_folder)
         patch.setenv("GRAPHMDL_NEO4J_VERSION", NEO4J_VERSION)
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # Halves the work of a start.
         stack = Stack()
 
         def kill_processes():
@@ -59,10 +79,10 @@ def stack(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def _home_without_a_stack(request, monkeypatch, tmp_path_factory):
+def _home_without_a_stack(request, monkeypatch):
     """A test that does not ask for the stack finds none."""
     if "stack" not in request.fixturenames:
-        monkeypatch.setenv("GRAPHMDL_HOME", str(tmp_path_factory.mktemp("home")))
+        monkeypatch.setenv("GRAPHMDL_HOME", mkdtemp(dir=HOMES.name))
         monkeypatch.delenv("GRAPHMDL_NEO4J_VERSION", raising=False)
 
 
