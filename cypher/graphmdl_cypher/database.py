@@ -10,9 +10,17 @@ from typing import Any, TypeVar, cast
 
 import neo4j
 from neo4j import ManagedTransaction as Transaction
-from neo4j.exceptions import AuthError, ConstraintError, DriverError, IncompleteCommit, Neo4jError
+from neo4j.exceptions import (
+    AuthError,
+    ConstraintError,
+    DatabaseError,
+    DriverError,
+    IncompleteCommit,
+    Neo4jError,
+)
 
 from graphmdl.errors import ConflictError, GraphMDLError, InputError
+from graphmdl_cypher.disk import require_room
 
 __all__ = ["BATCH", "Database", "NotFoundError", "Transaction", "UnavailableError", "lock"]
 
@@ -110,6 +118,7 @@ class Database:
         """Run `work` in one transaction. It may be run again, but is committed at most once."""
         if self.read_only:
             raise GraphMDLError(f"the Neo4j at {self.uri} is open for reading only")
+        require_room(self.folder)
         return self._transact(neo4j.Session.execute_write, work)
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
@@ -183,6 +192,8 @@ class Database:
                 raise ConflictError(
                     f"a constraint in the Neo4j at {self.uri} refuses this: {reason}"
                 ) from error
+            if self.folder and (isinstance(error, DatabaseError) or "ReadOnly" in str(error.code)):
+                reason += " (if its disk is full, make room and run `graphmdl up`)"
             kind = UnavailableError if is_passing else GraphMDLError
             raise kind(f"the Neo4j at {self.uri} says: {reason}") from error
         except DriverError as error:

@@ -122,13 +122,13 @@ def test_serving_without_a_token_is_refused():
     assert (result.returncode, "GRAPHMDL_API_TOKEN" in result.stderr) == (2, True)
 
 
-def test_up_restarts_only_what_is_missing_and_keeps_data_and_ports(stack):
+def test_up_starts_only_what_is_missing_and_a_neo4j_restarted_keeps_its_data_and_port(stack):
     before, ports = pids(stack), stack.settings.state().ports
     assert stack.up() == []
     query(stack, "CREATE (:KeptOverRestart)")
     stack.stop("neo4j")
     stack.kill("worker-2")
-    assert not stack.status()["running"]
+    assert (stack.status()["running"], "not running" in stack.status()["error"]) == (False, True)
 
     result = command("up", NEO4J_PASSWORD="not-for-an-old-database")
     assert result.returncode == 0, result.stderr

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import zip_longest
 from typing import Any
@@ -18,6 +18,7 @@ from graphmdl.model.values import storable
 from graphmdl.model.view import View
 from graphmdl.options import Progress, Watch
 from graphmdl_cypher.database import BATCH, Database, Transaction, lock
+from graphmdl_cypher.disk import BULK_RESERVE_BYTES, require_room
 from graphmdl_cypher.drafts import Draft, abandon_loads, delete_abandoned, drafting
 from graphmdl_cypher.graphs.catalog import check_kind, find_graph, has_own_data, put_graph
 from graphmdl_cypher.graphs.constraints import StandIns
@@ -55,6 +56,7 @@ def load_graph(database: Database, name: str, graph: Graph, view: View, shared: 
         )
     types, sizes = set(map(stored_type, graph.edge_labels.values)), Sizes.of(graph)
     check_types(database, types)
+    require_room(database.folder, sizes.on_disk + BULK_RESERVE_BYTES)
     database.ensure_schema()
     labels = set(map(stored_name, graph.label_names))
     stand_ins = StandIns.needed(database, labels, types) if earlier else StandIns()
@@ -148,6 +150,7 @@ class _Loader:
             version=self.draft.id,
             vertices=graph.vertex_count,
             edges=graph.edge_count,
+            vocabulary=graph.vocabulary and json.dumps(asdict(graph.vocabulary)),
             deletionBatch=self.sizes.deletion_batch,
             aliases=json.dumps({stored: real for real, stored in names if stored != real}),
         )
@@ -159,6 +162,7 @@ class _Loader:
         self.watch.on_progress(Progress(f"writing {what}", detail=f"{done:,} of {count:,}"))
 
     def _write(self, query: str, **parameters: Any) -> list[Any]:
+        require_room(self.draft.database.folder, BULK_RESERVE_BYTES)  # Others may be filling the disk too.
         return self.draft.writing_once(lambda tx: tx.run(query, parameters).value())
 
     def _name(self, name: str) -> str:

@@ -15,6 +15,7 @@ from graphmdl_cypher.database import BATCH, Database
 MOST_TYPES = 1 << 16  # In the store of Neo4j Community.
 _TYPES_KEPT_FREE = 64  # For those of results.
 _DELETION_BYTES = 16 << 20
+_LOG_FACTOR, _LARGEST_LOG_BYTES = 3, 2 << 30
 # Roughly what the store takes, beyond the characters of texts. A node has our three properties and an index.
 _NODE_BYTES, _RELATIONSHIP_BYTES, _PROPERTY_BYTES, _NUMBER_BYTES = 200, 60, 40, 8
 
@@ -36,8 +37,10 @@ class Sizes:
         )
 
     @property
-    def total(self) -> int:
-        return int(self.vertices.sum() + self.edges.sum())
+    def on_disk(self) -> int:
+        """The most that the load takes while it goes on: the store, and the log until that is pruned."""
+        total = int(self.vertices.sum() + self.edges.sum())
+        return total + min(_LOG_FACTOR * total, _LARGEST_LOG_BYTES)
 
     @cached_property
     def deletion_batch(self) -> int:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from graphmdl.errors import GraphMDLError
 from graphmdl_service.api.credentials import TICKET_SECONDS
 from graphmdl_service.cli.terminal import plain, print_json, print_table, tell
 
@@ -44,15 +45,19 @@ def status(
         bool, typer.Option("--show-password", help="Also print the passwords and the API token.")
     ] = False,
 ) -> None:
-    """Show the stack's addresses and processes."""
+    """Show the stack's addresses and processes. Fail if its database does not answer a query."""
     from graphmdl_service.stack import Stack
 
     stack = Stack()
     facts = stack.status(show_password)
     if as_json:
         print_json(facts)
+    else:
+        _print_status(facts)
+    if facts["error"]:
+        raise GraphMDLError(facts["error"])
+    if as_json:
         return
-    _print_status(facts)
     if stack.process("api").pid or (stack.settings.api_url and stack.settings.api_token):
         _print_where_to_click(stack)
     if not facts["running"]:
@@ -85,7 +90,7 @@ def _print_where_to_click(stack: "Stack") -> None:
 
 def _print_status(facts: dict[str, Any]) -> None:
     for name, value in facts.items():
-        if isinstance(value, str):
+        if isinstance(value, str) and name != "error":
             print(f"{name:<16}{plain(value)}")
     if facts["services"]:
         print()

@@ -16,8 +16,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from graphmdl.errors import GraphMDLError, InputError
+from graphmdl_cypher.disk import require_room
 from graphmdl_service.api.credentials import Credentials
-from graphmdl_service.stack import neo4j_server, programs
+from graphmdl_service.stack import neo4j_health, neo4j_server, programs
 from graphmdl_service.stack.files import private_folder, write_private
 from graphmdl_service.stack.ports import choose_port
 from graphmdl_service.stack.process import POLL_SECONDS, Process, require_support
@@ -46,10 +47,22 @@ class Stack:
             raise InputError("the number of workers cannot be negative")
         require_support()
         with self._lock():
+            for name in self.running():
+                if reason := self._breakdown(name):
+                    self.report(f"Restarting {name}: {reason}")
+                    self.kill(name)
             self._check_prerequisites()
             self._update_state(workers)
             self._stop([name for name in self.running() if self._is_outdated(name)])
-            return self._start(self.names())
+            try:
+                started = self._start(self.names())
+            except neo4j_health.TornLogError:
+                self.report("Neo4j's log ends in an unfinished write: setting that aside, and starting again")
+                neo4j_server.repair_at_next_start(self.settings)
+                started = self._start(self.names())
+            if fault := self._database_fault():
+                raise GraphMDLError(fault)
+            return started
 
     def down(self) -> list[str]:
         """Stop every process, keep the data, and return the names of what was stopped."""
@@ -90,16 +103,23 @@ class Stack:
         return [name for name in names if self.process(name).pid]
 
     def status(self, show_password: bool = False) -> dict[str, Any]:
-        """Addresses and processes. What is not known yet is None."""
+        """Addresses and processes. What is not known yet is None.
+
+        `error` says why the database does not work, unless the whole local stack is down.
+        """
         settings = self.settings
         wanted = self.names() if settings.state_file.exists() else []
         processes = {name: self.process(name) for name in (*wanted, *self.running())}
         pids = {name: process.pid for name, process in processes.items()}
         neo4j, broker = _if_known(settings.neo4j), _if_known(settings.broker_url)
+        fault = self._database_fault() if any(pids.values()) or settings.neo4j_uri else None
+        release = None if settings.neo4j_uri else neo4j_server.stored_release(settings)
         status = {
-            "running": bool(wanted) and all(pids[name] for name in wanted),
+            "running": bool(wanted) and all(pids[name] for name in wanted) and not fault,
+            "error": fault,
             "home": str(settings.home),
             "neo4j_uri": neo4j and neo4j.uri,
+            "neo4j_version": release and release.version,
             "neo4j_user": neo4j and neo4j.username,
             "neo4j_database": neo4j and neo4j.database,
             "redis_url": broker and (broker if show_password else _without_login(broker)),
@@ -130,6 +150,23 @@ class Stack:
         with held:
             yield
 
+    def _breakdown(self, name: str) -> str | None:
+        process = self.process(name)
+        is_the_local_one = not self.settings.neo4j_uri and process.pid and process.ready_file.exists()
+        return _service(name).breakdown(self.settings) if is_the_local_one else None
+
+    def _database_fault(self) -> str | None:
+        settings = self.settings
+        try:
+            if not settings.neo4j_uri and not self.process("neo4j").pid:
+                return "the local Neo4j is not running: run `graphmdl up`"
+            if reason := self._breakdown("neo4j"):
+                return f"the local Neo4j has broken down ({reason}): run `graphmdl up`"
+            reason = neo4j_health.refusal(settings)
+            return reason and f"the Neo4j at {settings.neo4j().uri} does not answer a query: {reason}"
+        except GraphMDLError as error:
+            return str(error)
+
     def _check_prerequisites(self) -> None:
         """Fail before anything is started or changed."""
         settings = self.settings
@@ -144,7 +181,7 @@ class Stack:
         }
         programs.require(*(find for find, is_needed in needed.items() if is_needed))
         if settings.neo4j_uri:
-            if reason := neo4j_server.refusal(settings):
+            if reason := neo4j_health.refusal(settings):
                 raise GraphMDLError(
                     f"cannot use the Neo4j at {settings.neo4j_uri} (unset NEO4J_URI for a local one): "
                     f"{reason}"
@@ -153,6 +190,7 @@ class Stack:
         if settings.redis_url and (reason := redis_refusal(settings.broker_url())):
             raise GraphMDLError(f"cannot use the Redis of GRAPHMDL_REDIS_URL: {reason}")
         if starts_neo4j:
+            require_room(settings.home)
             programs.fetch_jars(settings.cache, release, self.report)
 
     def _update_state(self, workers: int | None) -> None:
@@ -275,9 +313,14 @@ class Stack:
         return process.ready_file.exists()
 
     def _stop(self, names: Sequence[str]) -> None:
+        def stop(name: str) -> None:
+            if self._breakdown(name):
+                self.kill(name)
+            self.process(name).stop(_service(name).grace_seconds)
+
         for stage in filter(None, reversed(_stages(names))):
             with ThreadPoolExecutor(len(stage)) as pool:
-                list(pool.map(lambda name: self.process(name).stop(_service(name).grace_seconds), stage))
+                list(pool.map(stop, stage))
 
 
 def _service(name: str) -> Service:

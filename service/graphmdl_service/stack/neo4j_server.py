@@ -1,4 +1,4 @@
-"""Configuring and probing Neo4j Community, run straight from its jars."""
+"""Configuring Neo4j Community, run straight from its jars."""
 
 import hashlib
 import secrets
@@ -91,6 +91,15 @@ def _version_file(settings: Settings) -> Path:
     return settings.home / "neo4j" / "data" / "neo4j-version"
 
 
+def repair_at_next_start(settings: Settings) -> None:
+    """Have Neo4j cut its log after the last whole transaction. It keeps what it cuts, in a zip file."""
+    _repair_file(settings).touch(mode=0o600)
+
+
+def _repair_file(settings: Settings) -> Path:
+    return settings.home / "neo4j" / "conf" / "repair-once"
+
+
 def prepare(settings: Settings) -> list[str]:
     """Write the server's configuration, and return the command that starts it."""
     state, folder = settings.state(), private_folder(settings.home / "neo4j")
@@ -99,7 +108,11 @@ def prepare(settings: Settings) -> list[str]:
         host=LOOPBACK, port=state.ports["neo4j"], page_cache=settings.neo4j_page_cache or page_cache
     )
     release = choose_release(settings)
-    write_private(folder / "conf" / "neo4j.conf", configuration + "\n".join((*release.settings, "")))
+    configuration += "".join(f"{setting}\n" for setting in release.settings)
+    with suppress(FileNotFoundError):
+        _repair_file(settings).unlink()
+        configuration += "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n"
+    write_private(folder / "conf" / "neo4j.conf", configuration)
     write_private(_version_file(settings), f"{release.version}\n")
     write_private(folder / "data" / "dbms" / "auth.ini", _initial_login(str(state.neo4j_password)))
     return [
@@ -138,25 +151,3 @@ def _memory_bytes() -> int:
     with suppress(OSError, ValueError):  # A container's limit, if there is one.
         memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return memory
-
-
-def refusal(settings: Settings) -> str | None:
-    """Why the database does not answer a query now, or None if it does. A wrong login raises."""
-    from neo4j import GraphDatabase
-    from neo4j.exceptions import AuthError, DriverError, Neo4jError
-
-    access = settings.neo4j()
-    try:
-        with (
-            GraphDatabase.driver(
-                access.uri, auth=access.auth, connection_acquisition_timeout=10, telemetry_disabled=True
-            ) as driver,
-            driver.session(database=access.database) as session,
-        ):
-            session.run("MATCH (n) RETURN count(n)").consume()
-    except AuthError:
-        source = "NEO4J_USERNAME and NEO4J_PASSWORD" if settings.neo4j_uri else settings.state_file
-        raise GraphMDLError(f"the Neo4j at {access.uri} refuses the login in {source}") from None
-    except (DriverError, Neo4jError, ValueError) as error:  # Some failed name look-ups are ValueErrors.
-        return str(error).splitlines()[0].rstrip(":")
-    return None

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from graphmdl_service.stack import neo4j_server
+from graphmdl_service.stack import neo4j_health, neo4j_server
 from graphmdl_service.stack.files import private_folder, write_private
 from graphmdl_service.stack.process import Process
 from graphmdl_service.stack.programs import find_redis
@@ -38,6 +38,8 @@ class Service:
     # The port that the user asks for, if any.
     fixed_port: Callable[[Settings], int | None] = lambda settings: None
     grace_seconds: float = 5
+    # What is wrong with a running process, if only a restart mends it. It is then killed, not asked to stop.
+    breakdown: Callable[[Settings], str | None] = lambda settings: None
 
 
 def log_shows(text: str) -> Callable[[Settings, Process], bool]:
@@ -52,7 +54,11 @@ def log_shows(text: str) -> Callable[[Settings, Process], bool]:
 
 def _neo4j_is_ready(settings: Settings, process: Process) -> bool:
     # The log comes first: until the server has its port, whoever answers there must not get the password.
-    return log_shows("Bolt enabled on")(settings, process) and not neo4j_server.refusal(settings)
+    if not log_shows("Bolt enabled on")(settings, process):
+        return False
+    if is_refusing := neo4j_health.refusal(settings):
+        neo4j_health.check_started(settings)
+    return not is_refusing
 
 
 def _redis_command(settings: Settings, process: Process) -> list[str]:
@@ -94,6 +100,8 @@ SERVICES = (
         is_server=True,
         listens=True,
         grace_seconds=120,
+        # After a write has failed, an orderly stop may hang, or write that part of the log a second time.
+        breakdown=neo4j_health.breakdown,
     ),
     Service(
         "redis",
