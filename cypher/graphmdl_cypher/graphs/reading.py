@@ -40,7 +40,7 @@ _COLUMNS = """
            MATCH (n)-[r]->(target) WHERE $types = [] OR type(r) IN $types
            RETURN collect(source) AS sources, collect(elementId(target)) AS targets,
                   collect(coalesce(type(r), '')) AS types,
-                  collect(CASE WHEN keys(r) <> [] THEN coalesce({held}, []) ELSE [] END) AS edgeProperties }}
+                  collect(coalesce({held}, [])) AS edgeProperties }}
     RETURN sources, targets, types, edgeProperties, {columns}"""
 _GONE = """
     UNWIND $handles AS handle OPTIONAL MATCH (n) WHERE elementId(n) = handle
