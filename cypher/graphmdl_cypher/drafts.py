@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from graphmdl.errors import GraphMDLError
 from graphmdl_cypher.database import BATCH, Database, Transaction, lock
+from graphmdl_cypher.disk import BULK_RESERVE_BYTES, require_room
 from graphmdl_cypher.names import FORMAT
 
 T = TypeVar("T")
@@ -61,6 +62,10 @@ class Draft:
         Relationships from the draft's nodes are deleted with those nodes, whenever they commit. So work that
         adds `only_links` does not lock the draft: its commit may wait for a user's lock, and `drop` must not.
         """
+
+        require_room(
+            self.database.folder, BULK_RESERVE_BYTES
+        )  # While there is still room to record a failure.
 
         def fenced(tx: Transaction) -> T:
             result = work(tx)

@@ -23,6 +23,7 @@ from graphmdl_cypher.results.dropping import unlink_earlier_results
 from graphmdl_cypher.results.reading import StoredResult
 from graphmdl_cypher.results.writing import Result, publish, write_result
 from graphmdl_cypher.schedules import history
+from graphmdl_workers import exhaustion
 from graphmdl_workers.content import content_hash, properties_hash
 from graphmdl_workers.inspecting import Baseline, Inspector, has_mended
 from graphmdl_workers.repeating import log, repeating
@@ -67,9 +68,12 @@ class _Running:
                 self._work()
             except Exception as error:
                 reason = error if isinstance(error, GraphMDLError) else GraphMDLError(repr(error))
+                if exhaustion.is_exhaustion(error):
+                    reason = GraphMDLError("the worker ran out of memory")
                 log.warning("run %s: %s", self.attempt.run, reason, exc_info=reason is not error)
                 with suppress(SupersededError):
                     runs.give_up(self.database, self.attempt, reason, self.seconds)
+                exhaustion.end_if_exhausted(error)
 
     def _work(self) -> None:
         database, attempt, request = self.database, self.attempt, self.attempt.request
