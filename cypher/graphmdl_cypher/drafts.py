@@ -62,10 +62,8 @@ class Draft:
         Relationships from the draft's nodes are deleted with those nodes, whenever they commit. So work that
         adds `only_links` does not lock the draft: its commit may wait for a user's lock, and `drop` must not.
         """
-
-        require_room(
-            self.database.folder, BULK_RESERVE_BYTES
-        )  # While there is still room to record a failure.
+        # A result that will not fit fails while there is still room to record that.
+        require_room(self.database.folder, BULK_RESERVE_BYTES)
 
         def fenced(tx: Transaction) -> T:
             result = work(tx)
