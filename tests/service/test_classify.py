@@ -91,4 +91,4 @@ def test_predicting_graphs_with_other_labels_is_warned_of(command_line, examples
     monkeypatch.setattr("graphmdl_service.cli.classify.tell", told.append)
     monkeypatch.chdir(examples)
     command_line("classify molecules.csv --predict sentences.conllu")
-    assert "shares no vertex label" in told[0]
+    assert "mostly vertex labels that training never saw" in told[0]

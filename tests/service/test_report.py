@@ -206,4 +206,4 @@ def test_reports_of_public_graphs(opened, data, name):
     assert len(report.encode()) < 5_000_000
     with opened(report, 390) as page:
         page.locator(".card > summary").first.click()
-        expect(page.locator(".card pre").first).to_contain_text("MATCH")
+        expect(page.locator(".card").first.locator("pre", has_text="RETURN").first).to_contain_text("MATCH")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from graphmdl.model.graph import Graph, Labels
@@ -53,6 +54,7 @@ BONDS |= {label: bond for bond in _NUMBERED for label in (str(bond.order), str(f
 BONDS["12"] = AROMATIC  # The number of `BondType.AROMATIC`.
 
 
+@lru_cache(maxsize=1024)
 def atom_kind(labels: Labels) -> AtomKind | None:
     """None unless the labels are at most one element and one charge."""
     charges = [int(found[1]) for label in labels if (found := _CHARGE.fullmatch(label))]

@@ -5,6 +5,7 @@ import io
 import json
 from typing import Any
 
+from graphmdl.insight.holders import holder_facts
 from graphmdl.insight.shapes import shapes_of
 from graphmdl.model.description import Description
 
@@ -27,6 +28,7 @@ def code_table(summary: Description) -> list[dict[str, Any]]:
             "vertex_labels": row.vertices,
             "edge_list": row.edges,
         }
+        | holder_facts(summary, row.key)
         for row in summary.patterns
     ]
 

@@ -6,6 +6,7 @@ from graphmdl.insight.code_table import code_table
 from graphmdl.insight.exceptions import KINDS, Exceptions, Kind, Outlier
 from graphmdl.insight.findings import findings_of, names_of
 from graphmdl.insight.headline import chance_ratio
+from graphmdl.insight.holders import holder_facts
 from graphmdl.insight.profiles import profiles_of
 from graphmdl.insight.shapes import leading_schema, shapes_of
 from graphmdl.insight.violations import violations_of
@@ -49,7 +50,11 @@ def shape_documents(summary: Description, top: int | None = None) -> list[dict[s
             }
             for place, profile in enumerate(profiles_of(shape))
         ]
-        documents.append(shape.as_json() | {"description": shape.description, "profiles": profiles})
+        documents.append(
+            shape.as_json()
+            | holder_facts(summary, shape.key)
+            | {"description": shape.description, "profiles": profiles}
+        )
     return documents
 
 

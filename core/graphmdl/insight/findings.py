@@ -22,6 +22,7 @@ from graphmdl.insight.earlier_shapes import carried_over
 from graphmdl.insight.exceptions import Exceptions
 from graphmdl.insight.excerpt import excerpt_of, member_excerpts
 from graphmdl.insight.profiles import example_matches, profiles_of
+from graphmdl.insight.sentences import worded_vertices
 from graphmdl.insight.shapes import Shape, shapes_of
 from graphmdl.insight.violations import violations_of, violations_of_document
 from graphmdl.model.description import Description, once_per_description
@@ -105,7 +106,7 @@ def _shown_vertices(summary: Description) -> list[int]:
     graph, exceptions = summary.graph, Exceptions(summary)
     edges = exceptions.ranked("edges")[:NAMED_EXCEPTIONS]
     ends = graph.sources[edges], graph.targets[edges], exceptions.ranked("vertices")[:NAMED_EXCEPTIONS]
-    shown = {*np.concatenate(ends).tolist(), *excerpt_of(summary).vertices}
+    shown = {*np.concatenate(ends).tolist(), *excerpt_of(summary).vertices, *worded_vertices(summary)}
     for excerpt in member_excerpts(summary, exceptions.ranked("members")[:SHOWN_EXCEPTIONS]):
         shown.update(excerpt.vertices if len(excerpt.vertices) <= MOST_SHOWN_VERTICES else ())
     for shape in shapes_of(summary)[:MOST_PROFILED]:

@@ -9,18 +9,22 @@ from typing import Any
 
 from graphmdl.arrays import Int32s
 from graphmdl.errors import InputError
+from graphmdl.formats.files import Reading
 from graphmdl.formats.member_names import member_names
+from graphmdl.formats.options import ReadOptions
+from graphmdl.formats.reading import read
 from graphmdl.insight.chemistry import holds_molecules
 from graphmdl.insight.outline import Outline
-from graphmdl.insight.shapes import shapes_of
-from graphmdl.insight.smiles import smarts_of
+from graphmdl.insight.shapes import Shape, shapes_of
+from graphmdl.insight.smiles import is_fragment, smarts_of
 from graphmdl.insight.wording import counted
 from graphmdl.matching.counting import Finder
-from graphmdl.model.description import Description, once_per_description
+from graphmdl.model.description import Description, Row, once_per_description
 from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern
 
 MOST_MATCHES = 1000  # In one member, by default: the leaves of a hub can be chosen in endless ways.
+_KEY = re.compile("[0-9a-f]{16}")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +56,8 @@ class Holders:
     @property
     def smarts(self) -> str | None:
         """Of a pattern in molecules: the SMARTS that matches just these."""
-        return smarts_of(self.pattern, self.graph) if holds_molecules(self.graph) else None
+        is_chemical = holds_molecules(self.graph) and is_fragment(self.pattern)
+        return smarts_of(self.pattern, self.graph) if is_chemical else None
 
     def matches(self, most: int = MOST_MATCHES) -> dict[str, list[list[str]]]:
         """By holder, up to `most` of its matches, each as ids in the order of the pattern's vertices.
@@ -104,6 +109,32 @@ def holders_by_key(summary: Description) -> dict[str, Holders]:
     return dict(zip(patterns, holders_of(summary.graph, list(patterns.values())), strict=True))
 
 
+def holders_in(summary: Description, wanted: Any) -> Holders:
+    """Of a pattern, row, shape or key; or of a fragment, as a NetworkX graph, a molecule or a SMILES."""
+    if isinstance(wanted, str) and (_KEY.fullmatch(wanted) or not holds_molecules(summary.graph)):
+        if wanted not in holders_by_key(summary):
+            raise InputError(f"the summary has no pattern or shape with the key {wanted!r}")
+        return holders_by_key(summary)[wanted]
+    if isinstance(wanted, Row | Shape):
+        if (known := holders_by_key(summary).get(wanted.key)) and known.pattern == wanted.pattern:
+            return known
+        wanted = wanted.pattern
+    return holders_of(summary.graph, [pattern_of(wanted, summary.graph.directed)])[0]
+
+
+def pattern_of(given: Any, directed: bool) -> Pattern:
+    """A `Pattern` as it is; or all of a small graph, a molecule or a SMILES as one."""
+    if isinstance(given, Pattern):
+        return given
+    if isinstance(given, str):
+        from graphmdl.formats.molecules import read_molecules
+
+        graph = read_molecules([given], Reading(ReadOptions()))
+    else:
+        graph = read(given, directed=directed)
+    return Pattern.of(list(graph.labels), graph.edges(), directed)
+
+
 def holder_facts(summary: Description, key: str) -> dict[str, Any]:
     """What a listing says of a pattern or shape in a collection: `holders`, and for molecules `smarts`."""
     if not summary.graph.is_collection:
@@ -112,9 +143,16 @@ def holder_facts(summary: Description, key: str) -> dict[str, Any]:
     return {"holders": len(holders)} | ({"smarts": smarts} if (smarts := holders.smarts) else {})
 
 
+def smarts_text(summary: Description) -> str:
+    """A line for each pattern, with its SMARTS and its key, as chemistry toolkits read them."""
+    if not holds_molecules(summary.graph):
+        raise InputError("SMARTS is for molecules, and these labels are not elements and bonds")
+    return "".join(f"{smarts_of(row.pattern, summary.graph)}\t{row.key}\n" for row in summary.patterns)
+
+
 def description_of(pattern: Pattern, graph: Graph) -> str:
-    """A pattern in one line, with no labels but its own."""
-    return Outline(pattern, molecular=holds_molecules(graph)).description
+    """A pattern in one line, with no labels but its own: a formula, if it fits this graph of molecules."""
+    return Outline(pattern, molecular=holds_molecules(graph) and is_fragment(pattern)).description
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:

@@ -60,15 +60,16 @@ def smarts_of(pattern: Pattern, graph: Graph | None = None) -> str:
     return _line(atoms, pattern.edges, [sign(*edge) for edge in pattern.edges])
 
 
+def is_fragment(pattern: Pattern) -> bool:
+    """Whether its labels are those of atoms and bonds."""
+    has_bonds = all(label in BONDS for _, _, label in pattern.edges)
+    return not pattern.directed and has_bonds and all(map(atom_kind, pattern.vertices))
+
+
 def _kinds(pattern: Pattern) -> list[AtomKind]:
-    kinds = list(filter(None, map(atom_kind, pattern.vertices)))
-    if (
-        pattern.directed
-        or len(kinds) < len(pattern.vertices)
-        or any(e[2] not in BONDS for e in pattern.edges)
-    ):
+    if not is_fragment(pattern):
         raise InputError("the pattern is no part of a molecule: its labels are not elements and bonds")
-    return kinds
+    return list(filter(None, map(atom_kind, pattern.vertices)))
 
 
 def _written(kind: AtomKind) -> str:

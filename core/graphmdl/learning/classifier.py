@@ -12,7 +12,8 @@ from graphmdl.arrays import Floats
 from graphmdl.errors import InputError
 from graphmdl.formats.combining import with_direction
 from graphmdl.formats.member_names import member_names, written_order
-from graphmdl.learning.codes import CoverCode, Covered, SizeCode
+from graphmdl.learning.codes import CoverCode, Covered, SizeCode, singleton_count
+from graphmdl.learning.numbering import canonically_numbered
 from graphmdl.learning.samples import members_where
 from graphmdl.learning.tables import find_tables, pooled
 from graphmdl.model.graph import Graph
@@ -56,13 +57,11 @@ class Classifier:
         Each class's table holds the patterns found in any class, with codes of its own. As `published`, it
         holds only those found in the class, and the bits are the data's alone.
         """
-        classes = distinct_classes(member_classes)
+        classes, graph = distinct_classes(member_classes), canonically_numbered(graph)
         is_in = [member_classes == name for name in classes]
         parts = [members_where(graph, in_class) for in_class in is_in]
         found = find_tables(parts, options, watch or Watch())
-        # Labels, edges, loops, the bare vertex, and one for all singletons with a label that is new.
-        singletons = len(graph.label_names) + 2 * len(graph.edge_labels.values) + 2
-        tables = []
+        singletons, tables = singleton_count(graph), []
         if published:
             for part, patterns in zip(parts, found, strict=True):
                 covered, used = cover_anew(part, patterns, options.jobs)
@@ -80,7 +79,7 @@ class Classifier:
 
     def covers(self, graph: Graph, jobs: int | None = None) -> Iterator[tuple[ClassTable, Covered]]:
         """Each table with its cover of the graph. Tables with the same patterns share one."""
-        graph, patterns = with_direction(graph, self.directed), None
+        graph, patterns = canonically_numbered(with_direction(graph, self.directed)), None
         for table in self.tables:
             if table.patterns != patterns:
                 patterns, covered = table.patterns, Covered(graph, cover_with(graph, table.patterns, jobs))

@@ -63,6 +63,11 @@ class CoverCode:
         return bits
 
 
+def singleton_count(graph: Graph) -> int:
+    """Labels, edges, loops, the bare vertex, and one for all singletons with a label that is new."""
+    return len(graph.label_names) + 2 * len(graph.edge_labels.values) + 2
+
+
 def port_count_bits(covered: Covered) -> Floats:
     return np.array(list(map(inspect.unwrap(universal_bits), covered.port_counts.tolist())), float)
 

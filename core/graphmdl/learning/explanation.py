@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from graphmdl.errors import InputError
-from graphmdl.insight.shapes import Shape
+from graphmdl.insight.holders import description_of
 from graphmdl.learning.classifier import Classifier, ClassTable
 from graphmdl.learning.codes import Covered, port_count_bits
 from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern
-from graphmdl.summary import Summary
 
 
 class Embedding(NamedTuple):
@@ -66,8 +65,8 @@ def explain(classifier: Classifier, graph: Graph, jobs: int | None = None) -> Ex
 
 def _class_cover(table: ClassTable, covered: Covered) -> ClassCover:
     graph, embeddings = covered.graph, []
-    for row in Summary.of_cover(graph, covered.cover.items()).patterns:
-        pattern, description = row.pattern, Shape.unfolded(row, graph).description
+    for pattern in sorted(covered.cover, key=lambda each: (-each.size, each)):
+        description = description_of(pattern, graph)
         each_bits = table.code.embedding_bits(covered, pattern).tolist()
         for image, bits in zip(covered.cover[pattern].tolist(), each_bits, strict=True):
             ids = tuple(graph.ids[vertex] for vertex in image)

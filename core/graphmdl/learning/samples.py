@@ -11,13 +11,24 @@ from numpy.typing import NDArray
 from graphmdl.arrays import Coded, Flags, Int64s, groups
 from graphmdl.errors import InputError
 from graphmdl.formats.combining import collection_of, ids_within_members
+from graphmdl.formats.files import Reading
 from graphmdl.formats.member_names import member_names, written_order
+from graphmdl.formats.options import ReadOptions
 from graphmdl.formats.reading import read
 from graphmdl.model.graph import Graph, Properties
 
 
 def members_where(graph: Graph, keep: Flags) -> Graph:
     return graph.part(keep[graph.member_codes])
+
+
+def sample_of(graph: Graph, most: int, seed: int) -> Graph:
+    """At most so many members, drawn at random."""
+    if graph.member_count <= most:
+        return graph
+    return members_where(
+        graph, np.random.default_rng(seed % (1 << 63)).permutation(graph.member_count) < most
+    )
 
 
 def only_member(graph: Graph, name: str) -> Graph:
@@ -35,7 +46,7 @@ def with_classes(graph: Graph, without: str | None = None) -> tuple[Graph, NDArr
     keep = np.array([name in graph.classes and name != without for name in member_names(graph)])
     if not keep.any():
         raise InputError("there is no graph with a class to learn from")
-    kept = members_where(graph, keep)
+    kept = graph if keep.all() else members_where(graph, keep)
     return kept, np.array([graph.classes[name] for name in member_names(kept)])
 
 
@@ -50,6 +61,59 @@ def collection_of_classes(graphs: Mapping[str, Graph]) -> Graph:
         order, classes = [f"{of}:{name}" for name in own], dict.fromkeys(names, of)
         parts.append(replace(graph, ids=ids, members=members, classes=classes, member_order=order))
     return collection_of(parts)
+
+
+def labelled_collection(source: Any, y: Any, reading: Mapping[str, Any]) -> Graph:
+    """From a collection for each class, from samples and their classes, or from one that holds classes."""
+    if isinstance(source, Mapping):
+        return collection_of_classes({str(of): read_samples(own, **reading) for of, own in source.items()})
+    graph = read_samples(source, **reading)
+    if y is None:
+        return graph
+    classes = in_member_order(graph, np.asarray(y)).tolist()
+    return replace(graph, classes=dict(zip(member_names(graph), map(str, classes), strict=True)))
+
+
+def in_member_order(graph: Graph, y: NDArray[Any]) -> NDArray[Any]:
+    """A value for each member, from one for each sample."""
+    if len(y) != graph.member_count:
+        raise InputError(f"X has {graph.member_count:,} graphs, and y has {len(y):,} values")
+    in_order: NDArray[Any] = y[written_order(graph).argsort()]
+    return in_order
+
+
+def read_samples(given: Any, **options: Any) -> Graph:
+    """What `graphmdl.read` takes, but in a list each item is one graph, and a text is a SMILES.
+
+    `written_order` gives the members in the order of the list.
+    """
+    if not _is_list(given):
+        return read(given, **options)
+    samples = _listed(given)
+    if not samples:
+        raise InputError("there are no graphs")
+    if all(map(_is_molecule, samples)):
+        from graphmdl.formats.molecules import read_molecules
+
+        return read_molecules(samples, Reading(ReadOptions(**options)))
+    for index, sample in enumerate(samples):
+        if _is_molecule(sample):
+            continue
+        if not isinstance(sample, Graph) and not hasattr(sample, "is_directed"):
+            kind = "None" if sample is None else f"a {type(sample).__name__}"
+            raise InputError(f"sample {index} is {kind}: give NetworkX graphs, Graphs, molecules or SMILES")
+        if not (sample.vertex_count if isinstance(sample, Graph) else len(sample)):
+            raise InputError(f"sample {index} is a graph with no vertices")
+        if isinstance(sample, Graph) and sample.is_collection:
+            raise InputError(
+                f"sample {index} holds {sample.member_count:,} graphs: give a collection as it is, in no list"
+            )
+    if any(map(_is_molecule, samples)):
+        raise InputError("some samples are molecules and some are graphs: give all in one way")
+    if not any(isinstance(sample, Graph) for sample in samples):
+        return read(samples, **options)
+    graphs = [sample if isinstance(sample, Graph) else read(sample, **options) for sample in samples]
+    return collection_of([replace(graph, members=None, member_order=()) for graph in graphs])
 
 
 def read_classes(source: Any, **options: Any) -> tuple[list[Graph], NDArray[np.str_]]:
@@ -96,30 +160,14 @@ class Reader:
     vertex_label: str | None
     edge_label: str | None
 
-    def collection(self, given: Any) -> Graph:
-        """A list of graphs, or a collection. `written_order` gives the members in the order of the list."""
-        if not _is_list(given):
-            return self.read(given)
-        graphs = list(given)
-        if not graphs:
-            raise InputError("there are no graphs")
-        for index, graph in enumerate(graphs):
-            if not isinstance(graph, Graph) and not hasattr(graph, "is_directed"):
-                raise InputError(f"sample {index} is a {type(graph).__name__}, not a NetworkX graph or Graph")
-            if not (graph.vertex_count if isinstance(graph, Graph) else len(graph)):
-                raise InputError(f"sample {index} is a graph with no vertices")
-        if not any(isinstance(graph, Graph) for graph in graphs):
-            return self.read(graphs)
-        return collection_of([replace(self.read(graph), members=None, member_order=()) for graph in graphs])
-
     def read(self, given: Any) -> Graph:
         if isinstance(given, Graph):
             return given
-        return read(given, vertex_label=self.vertex_label, edge_label=self.edge_label)
+        return read_samples(given, vertex_label=self.vertex_label, edge_label=self.edge_label)
 
     def settled_on(self, given: Any) -> "Reader":
         """With the attributes that are picked for these graphs named, so that later ones are read alike."""
-        listed = given if _is_list(given) else [given]
+        listed = _listed(given) if _is_list(given) else [given]
         graphs = [graph for graph in listed if hasattr(graph, "is_directed") and len(graph)]
         if not graphs or None not in (self.vertex_label, self.edge_label):
             return self
@@ -134,6 +182,16 @@ def _is_list(given: Any) -> bool:
     return (
         isinstance(given, Iterable) and not isinstance(given, str | PathLike) and not hasattr(given, "edges")
     )
+
+
+def _listed(given: Any) -> list[Any]:
+    """A table of one column, as scikit-learn's pipelines pass it on, stands for that column."""
+    is_column = len(getattr(given, "shape", ())) == 2 and given.shape[1] == 1
+    return list(np.asarray(given, object)[:, 0] if is_column else given)
+
+
+def _is_molecule(sample: Any) -> bool:
+    return isinstance(sample, str) or hasattr(sample, "GetNumAtoms")
 
 
 def _attribute_taken(before: Sequence[Properties] | None, after: Sequence[Properties] | None) -> str | None:

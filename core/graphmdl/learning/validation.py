@@ -114,7 +114,7 @@ def cross_validate(
     places = list(np.ndindex(repeats, folds))
     cores = thread_count(options.jobs)
     workers = min(cores, len(places))
-    test = partial(_predictions, graph, truth, replace(options, jobs=cores // workers), published)
+    test = partial(held_out_bits, graph, truth, replace(options, jobs=cores // workers), published)
     counts, watch = np.zeros((repeats, folds, len(classes), len(classes)), np.int64), watch or Watch()
     warm_up(options)
     in_processes = workers > 1 and graph.edge_count <= _MOST_EDGES_FOR_PROCESSES
@@ -124,14 +124,15 @@ def cross_validate(
         else ThreadPool(workers) as pool
     ):
         outcomes = pool.imap(test, (fold_of[repeat] == fold for repeat, fold in places))
-        for done, ((repeat, fold), predicted) in enumerate(zip(places, outcomes, strict=True), 1):
-            np.add.at(counts[repeat, fold], (truth[fold_of[repeat] == fold], predicted), 1)
+        for done, ((repeat, fold), bits) in enumerate(zip(places, outcomes, strict=True), 1):
+            np.add.at(counts[repeat, fold], (truth[fold_of[repeat] == fold], bits.argmin(axis=1)), 1)
             watch.on_progress(Progress("classifying", detail=f"{done:,} of {len(places):,} folds"))
     return Validation(classes, counts)
 
 
-def _predictions(
+def held_out_bits(
     graph: Graph, truth: Int64s, options: MiningOptions, published: bool, is_tested: Flags
-) -> Int64s:
+) -> Floats:
+    """The bits of the tested members under tables that are learned from the others."""
     classifier = Classifier.learn(members_where(graph, ~is_tested), truth[~is_tested], options, published)
-    return classifier.best(classifier.bits(members_where(graph, is_tested), options.jobs))
+    return classifier.bits(members_where(graph, is_tested), options.jobs)

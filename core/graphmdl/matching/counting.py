@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from graphmdl.arrays import Int32s, Int64s, offsets
+from graphmdl.arrays import Int32s, Int64s, offsets, spans
 from graphmdl.errors import InputError
 from graphmdl.jit import Bundle, entry, kernel
 from graphmdl.matching.catalogue import Catalogue, Drafts
@@ -22,9 +22,13 @@ from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern
 from graphmdl.options import Watch
 
-ABSENT = -1  # The number of a pattern that has a label which the graph lacks.
+_BARE, _ABSENT = (
+    -2,
+    -1,
+)  # In place of a pattern's number: a bare vertex, and one with a label that the graph lacks.
 _STEPS_A_MEMBER, _STEPS_A_PATTERN = 1 << 16, 1 << 10  # Past both together, patterns are walked one by one.
 _FEWEST_MEMBERS_A_THREAD = 256
+_LOG_STEP = 1 << 16
 
 
 class Counts(NamedTuple):
@@ -44,12 +48,13 @@ class Counts(NamedTuple):
         """The pattern beside each member."""
         return np.repeat(np.arange(len(self.starts) - 1), self.supports)
 
+    def take(self, patterns: Int64s) -> "Counts":
+        """Of these patterns alone, in this order."""
+        places = spans(self.starts[patterns], self.supports[patterns])
+        return Counts(offsets(self.supports[patterns]), self.members[places], self.counts[places])
+
     def holders(self, pattern: int) -> Int32s:
         return self.members[self.starts[pattern] : self.starts[pattern + 1]]
-
-    def of(self, pattern: int) -> Int32s:
-        """The counts beside its holders."""
-        return self.counts[self.starts[pattern] : self.starts[pattern + 1]]
 
 
 class Finder:
@@ -60,32 +65,27 @@ class Finder:
         self._site, self._catalogue, self._alphabet = Site(graph), Catalogue(graph), Alphabet.of_graph(graph)
         self._first_vertex = offsets(np.bincount(graph.member_codes))
 
-    def count(self, patterns: Sequence[Pattern], most: int = 1) -> Counts:
-        """The embeddings of connected patterns in each member, counted up to `most`."""
+    def count(self, patterns: Sequence[Pattern], most: int = 1, members: Int32s | None = None) -> Counts:
+        """The embeddings of connected patterns in each member, or in these, counted up to `most`."""
+        sizes = np.diff(self._first_vertex)
+        members = np.arange(len(sizes), dtype=np.int32) if members is None else members
         numbers = self._numbers(patterns)
-        distinct = np.unique(numbers[numbers != ABSENT])
-        found, members, counts = self._tallies(distinct, most)
-        order = np.argsort(found, kind="stable")
-        firsts, ends = (np.searchsorted(found[order], numbers, side) for side in ("left", "right"))
-        columns = [(members[order[a:b]], counts[order[a:b]]) for a, b in zip(firsts, ends, strict=True)]
-        for place, pattern in enumerate(patterns):
-            if not pattern.size:
-                sizes = np.diff(self._first_vertex).clip(max=most).astype(np.int32)
-                columns[place] = np.arange(len(sizes), dtype=np.int32), sizes
-        starts = offsets(np.array([len(holders) for holders, _ in columns], np.int64))
-        return Counts(
-            starts,
-            np.concatenate([members[:0], *(holders for holders, _ in columns)]),
-            np.concatenate([counts[:0], *(each for _, each in columns)]),
-        )
+        found, holders, counts = self._tallies(np.unique(numbers[numbers >= 0]), members, most)
+        # After the catalogue's patterns come the bare vertex, and one that stands for all that are absent.
+        known = self._catalogue.ledger.pattern_count
+        order = np.argsort(found.astype(np.min_scalar_type(known)), kind="stable")
+        supports = np.r_[np.bincount(found, minlength=known), len(members), 0]
+        bare_counts = sizes[members].clip(max=most).astype(np.int32)
+        table = Counts(offsets(supports), np.r_[holders[order], members], np.r_[counts[order], bare_counts])
+        return table.take(np.where(numbers >= 0, numbers, numbers + known + 2))
 
     def matches(self, pattern: Pattern, members: Int32s, most: int = sys.maxsize) -> Int32s:
         """A row of vertices for each embedding in these members, up to `most` in each."""
         if not pattern.size:
-            spans = [np.arange(*self._first_vertex[m : m + 2], dtype=np.int32)[:most] for m in members]
-            return np.concatenate([members[:0], *spans]).reshape(-1, 1)
+            each = [np.arange(*self._first_vertex[m : m + 2], dtype=np.int32)[:most] for m in members]
+            return np.concatenate([members[:0], *each]).reshape(-1, 1)
         number = int(self._numbers([pattern])[0])
-        if number == ABSENT:
+        if number == _ABSENT:
             return np.zeros((0, len(pattern.vertices)), np.int32)
         phase = Phase(Watch(), 1)
         tally = self._tally(np.array([number], np.int32), most, phase.halt)
@@ -107,31 +107,29 @@ class Finder:
         spelled = [pattern for pattern, keep in zip(patterns, is_spelled, strict=True) if keep]
         items = [self._alphabet.encode(pattern.vertices, pattern.edges) for pattern in spelled]
         columns = [len(pattern.vertices) for pattern in spelled], list(map(len, items)), list(chain(*items))
-        numbers = np.full(len(patterns), ABSENT, np.int32)
+        numbers = np.array([_ABSENT if pattern.size else _BARE for pattern in patterns], np.int32)
         drafts = Drafts(*(np.array(column, np.int64) for column in columns))
         numbers[np.array(is_spelled, bool)] = self._catalogue.add(drafts)
         return numbers
 
-    def _tallies(self, numbers: Int32s, most: int) -> Int32s:
+    def _tallies(self, numbers: Int32s, members: Int32s, most: int) -> Int32s:
         """Three rows: patterns, members that hold them, and the counts there."""
-        if not len(numbers):
+        if not len(numbers) or not len(members):
             return np.zeros((3, 0), np.int32)
         plans, phase = Plans(self._catalogue.ledger), Phase(Watch(), self.jobs)
         plans.make_room(numbers)
         plan_all(plans, self._catalogue, numbers)
 
-        def count_between(bounds: tuple[int, int]) -> Int32s:
-            (member, end), tally = bounds, self._tally(numbers, most, phase.halt)
-            matcher = Matcher(plans, self._site.host)
-            while member < end and not phase.halted:
-                tally.reserve(tally.logged + 3 * len(numbers) + (1 << 16), "log")
-                member = _count_members(tally, matcher, member, end)
+        def count_in(members: Int32s) -> Int32s:
+            tally, matcher, done = self._tally(numbers, most, phase.halt), Matcher(plans, self._site.host), 0
+            while done < len(members) and not phase.halted:
+                tally.reserve(tally.logged + 3 * len(numbers) + _LOG_STEP, "log")
+                done += _count_members(tally, matcher, members[done:])
             return tally.log[: tally.logged]
 
-        member_count = len(self._first_vertex) - 1
-        threads = max(1, min(phase.threads, member_count // _FEWEST_MEMBERS_A_THREAD))
-        cuts = [member_count * part // threads for part in range(threads + 1)]
-        return np.concatenate(_run(phase, count_between, list(pairwise(cuts)))).reshape(-1, 3).T
+        threads = max(1, min(phase.threads, len(members) // _FEWEST_MEMBERS_A_THREAD))
+        parts = np.array_split(np.ascontiguousarray(members, np.int32), threads)
+        return np.concatenate(_run(phase, count_in, parts)).reshape(-1, 3).T
 
     def _tally(self, numbers: Int32s, most: int, halt: Halt) -> "Tally":
         walker = Walker(self._catalogue, self._site, halt)
@@ -166,25 +164,21 @@ class Tally(Bundle):
 
 
 @entry
-def _count_members(tally: Tally, matcher: Matcher, member: int, end: int) -> int:
-    """Log each pattern with the member and its count there. Return the first member that is not done."""
+def _count_members(tally: Tally, matcher: Matcher, members: Int32s) -> int:
+    """Log each pattern with the member and its count there. Return for how many members the log had room."""
     log = tally.log
-    while (
-        member < end and tally.logged + 3 * len(tally.patterns) <= len(log) and not tally.walker.halt.raised
-    ):
-        if not _count_together(tally, matcher, member):
-            _count_apart(tally, member)
+    for done in range(len(members)):
+        if tally.logged + 3 * len(tally.patterns) > len(log) or tally.walker.halt.raised:
+            return done
+        if not _count_together(tally, matcher, members[done]):
+            _count_apart(tally, members[done])
         for index in range(tally.met_count):
             pattern, place = tally.met[index], tally.logged
-            log[place], log[place + 1], log[place + 2] = (
-                pattern,
-                member,
-                min(tally.counts[pattern], tally.most),
-            )
+            log[place], log[place + 1] = pattern, members[done]
+            log[place + 2] = min(tally.counts[pattern], tally.most)
             tally.logged, tally.counts[pattern] = place + 3, 0
         tally.met_count = 0
-        member += 1
-    return member
+    return len(members)
 
 
 @kernel

@@ -63,12 +63,13 @@ def classify(
     from graphmdl.formats.member_names import member_names
     from graphmdl.learning import explanation, samples
     from graphmdl.learning.classifier import Classifier
+    from graphmdl.learning.known_labels import KnownLabels
     from graphmdl.learning.validation import cross_validate
 
-    graph = _read_classes(inputs, reading, view)
+    graph = read_classes(inputs, reading, view)
     new, about = view.apply(read_files([predict], reading)) if predict else None, {}
-    if new and new.label_names and set(new.label_names).isdisjoint(graph.label_names):
-        tell(f"{predict} shares no vertex label with the graphs to learn from: expect no useful classes")
+    if new and (warning := KnownLabels.of(graph).warning(new)):
+        tell(f"{predict}: {warning}")
     if explain is not None:
         new = samples.only_member(new or graph, explain)
         explain = member_names(new)[0]
@@ -91,7 +92,7 @@ def classify(
     (print_json if as_json else show)(result)
 
 
-def _read_classes(inputs: Sequence[Path], reading: ReadOptions, view: "View") -> "Graph":
+def read_classes(inputs: Sequence[Path], reading: ReadOptions, view: "View") -> "Graph":
     from graphmdl.learning.samples import collection_of_classes
 
     if len(inputs) == 1:

@@ -42,7 +42,7 @@ def decode(
 @with_options(source=Source)
 def export(
     source: Source,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Such as x.graphml, x.gspan or x.csv.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Such as x.graphml, x.gspan, x.csv or x.smarts.")],
     what: Annotated[
         Literal["rewritten", "patterns", "table"] | None,
         typer.Option(help="Default: the code table for a .csv file, else the rewritten graph."),
@@ -53,8 +53,14 @@ def export(
     """Write the rewritten graph, the patterns or the code table, for other tools."""
     from graphmdl.formats.writing import graph_files, patterns_graph, write_text
     from graphmdl.insight.code_table import code_table_csv
+    from graphmdl.insight.holders import smarts_text
     from graphmdl.model.rewriting import rewritten_graph
 
+    if format == "smarts" or (not format and out.name.lower().endswith((".smarts", ".sma"))):
+        claim_targets("export", [out], [source.file], force)
+        write_text(out, smarts_text(source.summary))
+        tell(f"wrote the patterns to {out}, as SMARTS")
+        return
     is_csv = format == "csv" if format else out.name.lower().endswith((".csv", ".csv.gz"))
     what = what or ("table" if is_csv else "rewritten")
     claim_targets("export", [out] if what == "table" else graph_files(out, format), [source.file], force)

@@ -6,6 +6,7 @@ from operator import itemgetter
 
 from graphmdl.insight.code_table import code_table
 from graphmdl.insight.headline import cautions, ratio_in_words, shapes_in_words, size_in_words
+from graphmdl.insight.holders import holders_of
 from graphmdl.insight.neighbours import neighbour_counts
 from graphmdl.insight.shapes import Shape, leading_schema, shapes_holding
 from graphmdl.insight.wording import counted, percent, times
@@ -17,8 +18,11 @@ _FEWEST_SHAPES, _MOST_SHAPES, _MOST_LINES = 5, 10, 17
 _WIDTH, _WIDEST_OUTLINE = 110, 64
 
 
-def print_shapes(summary: Summary, top: int | None) -> None:
-    """The schema, where it leads, and then by default the shapes that hold most edges."""
+def print_shapes(summary: Summary, top: int | None, with_holders: bool = False) -> None:
+    """The schema, where it leads, and then by default the shapes that hold most edges.
+
+    Counting their holders in a collection takes another pass over the graph.
+    """
     shapes = summary.shapes
     shown = shapes[: top or min(max(shapes_holding(shapes), _FEWEST_SHAPES), _MOST_SHAPES)]
     for caution in cautions(summary):
@@ -29,14 +33,25 @@ def print_shapes(summary: Summary, top: int | None) -> None:
         print("The counts beside their edges are of the whole graph.\n")
     else:
         print(f"{size_in_words(summary)}. {shapes_in_words(summary)}\n")
+    is_counted = with_holders and summary.graph.is_collection
+    held = [len(each) for each in holders_of(summary.graph, [s.pattern for s in shown])] if is_counted else []
     if shown[0].outline.molecular:
         rows = (
-            [rank, percent(s.share), f"{s.usage:,}", s.key, s.description] for rank, s in enumerate(shown, 1)
+            [
+                at + 1,
+                percent(s.share),
+                *map("{:,}".format, [s.usage, *held[at : at + 1]]),
+                s.key,
+                s.description,
+            ]
+            for at, s in enumerate(shown)
         )
-        print_table(["#", "bonds", "times", "key", "fragment, as SMILES without hydrogens"], rows)
+        print_table(
+            ["#", "bonds", "uses", *["holders"] * is_counted, "key", "fragment (* is any atom)"], rows
+        )
         print()
     else:
-        _print_outlines(shown, is_whole=top is not None)
+        _print_outlines(shown, held, is_whole=top is not None)
     if rest := shapes[len(shown) :]:
         share = percent(sum(shape.share for shape in rest))
         print(f"{counted(len(rest), 'more shape')}, with {share} of the edges: see `graphmdl show --top N`.")
@@ -44,7 +59,8 @@ def print_shapes(summary: Summary, top: int | None) -> None:
 
 
 def print_code_table(summary: Summary, top: int | None) -> None:
-    columns = "key", "shape", "share", "usage", "code_bits", "vertices", "edges", "ports", "description"
+    figures = "key", "shape", "share", "usage", "code_bits", "vertices", "edges", "ports"
+    columns = (*figures, *["holders"] * summary.graph.is_collection, "description")
     records = (
         record | {"share": percent(record["share"]), "code_bits": f"{record['code_bits']:.1f}"}
         for record in code_table(summary)[:top]
@@ -52,9 +68,10 @@ def print_code_table(summary: Summary, top: int | None) -> None:
     print_table([name.replace("_", " ") for name in columns], map(itemgetter(*columns), records))
 
 
-def _print_outlines(shapes: Sequence[Shape], is_whole: bool) -> None:
+def _print_outlines(shapes: Sequence[Shape], held: Sequence[int], is_whole: bool) -> None:
     for rank, shape in enumerate(shapes, 1):
         uses = f"{counted(len(shape.rows), 'pattern')} used {times(shape.usage)} in the cover"
+        uses += f", {counted(held[rank - 1], 'holder')}" if held else ""
         print(f"{rank:>2}. {percent(shape.share)} of edges, {uses}, key {shape.key}")
         lines = _family_lines(shape) if shape.is_family else shape.outline.lines
         if len(lines) > _MOST_LINES and not is_whole:

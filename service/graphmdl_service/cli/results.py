@@ -23,12 +23,14 @@ def show(
 ) -> None:
     """Show what a mined graph is made of."""
     from graphmdl.insight.documents import result_document
-    from graphmdl_service.cli.printing import print_code_table
+    from graphmdl_service.cli.printing import print_code_table, print_shapes
 
     if as_json:
         print_json(result_document(source.summary, top))
+    elif patterns:
+        print_code_table(source.summary, top)
     else:
-        (print_code_table if patterns else print_summary)(source.summary, top)
+        print_shapes(source.summary, top, with_holders=True)
 
 
 @with_options(source=Source)

@@ -1,10 +1,8 @@
 """What a shape's card shows."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
 from markupsafe import Markup
 
 from graphmdl.drawing.patterns import port_numbers, shape_picture, shape_svg
@@ -20,6 +18,7 @@ from graphmdl.model.graph import Labels
 from graphmdl.model.naming import name_of_id
 from graphmdl.summary import Summary
 from graphmdl_cypher.matching import Scope, pattern_query, shape_query
+from graphmdl_service.report.collection import Collection, Held
 
 _DRAWN_PATTERNS, _DETAILED_SHAPES = 8, 50  # So many patterns are drawn, of each of the first so many shapes.
 
@@ -64,8 +63,7 @@ class Card(NamedTuple):
     kinds: set[str]  # Those of the vertices that are found in it.
     places: list[Place]
     examples: list[dict[str, list[Named]]]  # Each one's vertices, by what the shape calls them.
-    members: list[str]  # Of a collection: those that hold the shape.
-    classes: list[tuple[str, int]]
+    held: Held | None  # In a collection.
     variants: list[Variant]
     query: str
 
@@ -80,15 +78,12 @@ class Cards:
         self._among, schema = findings.get("among", {}), leading_schema(summary)
         self.scope = Scope.of_run(summary.run).fitted_to(summary.graph)
         self._palette = kind_palette(schema) if schema else Palette()
+        self.collection = Collection(summary, self.names) if summary.graph.is_collection else None
         self._shown: set[tuple[str, str, str]] = set()  # The edges of earlier cards, by their ends' names.
 
     def of(self, shape: Shape, rank: int) -> Card:
-        graph, profiles, members = self.summary.graph, profiles_of(shape), []
-        if graph.members is not None and graph.is_collection:
-            members = [
-                graph.members.values[code] for code in np.unique(graph.members.codes[shape.images_at(0)])
-            ]
-        examples = [] if shape.outline.molecular else example_matches(shape)
+        profiles, held = profiles_of(shape), self.collection.held(shape) if self.collection else None
+        examples = [] if shape.outline.molecular or (held and held.sentences) else example_matches(shape)
         repeated = self._repeated_edges(shape)
         picture = shape_picture(shape, self._palette, repeated)
         drawn = shape.rows[:_DRAWN_PATTERNS] if rank <= _DETAILED_SHAPES else ()
@@ -100,8 +95,7 @@ class Cards:
             kinds=shape.kinds_found(),
             places=self._places(shape, profiles),
             examples=[self._example(shape, image) for image in examples],
-            members=members,
-            classes=Counter(graph.classes[name] for name in members if name in graph.classes).most_common(),
+            held=held,
             variants=[
                 self._variant(*pair, pair[0] in drawn and pair[0].key != shape.key)
                 for pair in shape.variants.items()

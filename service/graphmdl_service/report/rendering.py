@@ -55,6 +55,7 @@ def render_report(
         cautions=headline.cautions(summary),
         chance=headline.chance_ratio(summary),
         chance_sentence=headline.chance_in_words(summary),
+        collection=cards.collection,
         schema=schema,
         schema_section=schema and render_schema(schema, cards.scope, shapes_of_kind),
         leading=leading,
@@ -90,7 +91,11 @@ def _rendered_cards(cards: Cards, used_bytes: int) -> tuple[list[Markup], dict[s
             break
         card = cards.of(shape, rank)
         kinds = sorted(number_of[name] for name in card.kinds if name in number_of)
-        rendered.append(Markup(template.render(rank=rank, shape=shape, card=card, kinds=kinds)))
+        rendered.append(
+            Markup(
+                template.render(rank=rank, shape=shape, card=card, kinds=kinds, collection=cards.collection)
+            )
+        )
         used_bytes += len(rendered[-1].encode())
         for name in card.kinds:
             shapes_of_kind[name].append(ShapeLink(rank, shape.key, shape.outline.title))

@@ -3,10 +3,12 @@ import pickle
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import networkx
 import numpy as np
 import pytest
+from rdkit import Chem
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -15,11 +17,15 @@ from sklearn.pipeline import make_pipeline
 
 import graphmdl
 from graphmdl import GraphMDLClassifier, InputError, PatternCounts
+from graphmdl.insight.smiles import formula_of, smarts_of
 from graphmdl.learning.codes import SizeCode
 from labelled_graphs import specimen, specimens
 
 X, Y = specimens(24)
 NEW, NEW_Y = specimens(14, seed=1)
+MOLECULES = Path(__file__).parents[3] / "examples/molecules.csv"
+SMILES = [line.split(",")[1] for line in MOLECULES.read_text().splitlines()[1:]]
+SMILES += ["CCNC(=NC#N)NCCSCc1ncccc1Br", "CCCCCCCC(CC)CCC(C)C(=O)O"]
 WAYS = [{}, {"published": True}, {"min_support": "50%", "max_vertices": 5, "published": True}]
 
 
@@ -41,6 +47,7 @@ def test_a_graph_gets_its_bits_whatever_comes_with_it(fitted):
     assert np.array_equal(fitted.bits([NEW[11]]), together[11:12])
 
 
+@pytest.mark.filterwarnings("ignore:.*training never saw")
 def test_what_training_never_saw_costs_finite_bits(fitted):
     strange = networkx.MultiGraph([(0, 0), (0, 1), (0, 1), (1, 2)])
     strange.add_nodes_from([(1, {"label": "Z"}), (7, {})])
@@ -121,14 +128,83 @@ def test_it_is_a_scikit_learn_estimator():
     assert cross_val_score(model, X, Y, cv=2, n_jobs=2, scoring="roc_auc").tolist() == [1, 1]
 
 
-def test_pattern_counts_account_for_every_edge():
-    counter = PatternCounts().fit(X)
+def test_counts_in_the_cover_account_for_every_edge():
+    counter = PatternCounts(counting="cover").fit(X)
     counts = pickle.loads(pickle.dumps(counter)).transform(X)
     edges = [len(pattern.edges) for pattern in counter.patterns_]
     assert (counts @ edges).tolist() == [graph.number_of_edges() for graph in X]
-    assert counter.get_feature_names_out().tolist() == [pattern.key for pattern in counter.patterns_]
     assert not counter.transform([networkx.empty_graph(2)]).any()
-    assert make_pipeline(PatternCounts(), LogisticRegression()).fit(X, Y).score(NEW, NEW_Y) == 1
+
+
+def test_features_tell_the_classes_and_have_distinct_names():
+    pipeline = make_pipeline(PatternCounts(max_features=12), LogisticRegression()).fit(X, Y)
+    assert pickle.loads(pickle.dumps(pipeline)).score(NEW, NEW_Y) == 1
+    assert len(set(pipeline[0].get_feature_names_out())) == len(pipeline[0].patterns_) == 12
+
+
+def test_features_of_molecules_count_what_rdkit_finds():
+    counter = PatternCounts().fit(SMILES, np.linspace(0, 1, len(SMILES)))
+    molecules = list(map(Chem.MolFromSmiles, SMILES))
+    counts = counter.transform(molecules)
+    assert np.array_equal(counts, counter.transform(np.array(SMILES)[:, None]))
+    for pattern, name, column in zip(
+        counter.patterns_, counter.get_feature_names_out(), counts.T, strict=True
+    ):
+        query = Chem.MolFromSmarts(smarts_of(pattern))
+        symmetries = len(whole_matches(pattern))
+        assert [len(each.GetSubstructMatches(query, uniquify=False)) for each in molecules] == list(
+            column * symmetries
+        )
+        assert name == formula_of(pattern)
+
+
+def whole_matches(pattern):
+    graph, same = pattern.to_networkx(), networkx.isomorphism
+    vertices, edges = same.categorical_node_match("labels", ()), same.categorical_multiedge_match("label", "")
+    return list(same.MultiGraphMatcher(graph, graph, vertices, edges).isomorphisms_iter())
+
+
+@pytest.mark.parametrize("published", [False, True])
+def test_spelling_changes_no_bits_and_no_features(published):
+    classes = ["N" in smiles for smiles in SMILES]
+    respelt = [Chem.MolToRandomSmilesVect(Chem.MolFromSmiles(each), 1, randomSeed=7)[0] for each in SMILES]
+    first, second = (GraphMDLClassifier(published=published).fit(each, classes) for each in (SMILES, respelt))
+    assert np.array_equal(first.bits(SMILES), first.bits(respelt))
+    assert np.array_equal(first.bits(SMILES), second.bits(SMILES))
+    counter = PatternCounts(counting="cover" if published else "containment")
+    assert np.array_equal(
+        counter.fit(SMILES, classes).transform(respelt), counter.fit_transform(respelt, classes)
+    )
+
+
+def test_probabilities_are_sure_only_where_the_classes_can_be_told():
+    model = GraphMDLClassifier().fit(X, Y)
+    sure = pickle.loads(pickle.dumps(model)).predict_proba(NEW)
+    assert model.classes_[sure.argmax(axis=1)].tolist() == NEW_Y and sure.max(axis=1).mean() > 0.8
+    assert np.allclose(sure.sum(axis=1), 1)
+    unsure = GraphMDLClassifier().fit(X, np.random.default_rng(0).permutation(Y)).predict_proba(NEW)
+    assert unsure.max(axis=1).mean() < 0.65
+
+
+def test_edge_labels_that_training_never_saw_are_warned_of(fitted):
+    graph = NEW[0].copy()
+    networkx.set_edge_attributes(graph, "y", "label")
+    with pytest.warns(UserWarning, match="1 of 2 graphs has mostly edge labels that training never saw"):
+        fitted.predict([graph, NEW[1]])
+
+
+def test_a_collection_is_never_taken_for_one_sample(fitted):
+    collection = graphmdl.read(NEW[:3])
+    assert len(fitted.predict(collection)) == 3
+    with pytest.raises(InputError, match="sample 0 holds 3 graphs"):
+        fitted.predict([collection])
+
+
+def test_rows_follow_the_file_and_not_the_names():
+    graphs, classes = graphmdl.read_classes(MOLECULES)
+    assert classes.tolist() == ["acid"] * 10 + ["nitro"] * 10
+    model = GraphMDLClassifier().fit(MOLECULES, classes)
+    assert np.array_equal(model.bits(MOLECULES), model.bits(graphs))
 
 
 def test_a_collection_gives_graphs_and_classes_in_its_own_order():
@@ -150,7 +226,9 @@ def test_a_collection_gives_graphs_and_classes_in_its_own_order():
         (X, Y[:5], "X has 24 graphs, and y has 5"),
         ([], [], "no graphs"),
         ([X[0], networkx.Graph()], [0, 1], "sample 1 is a graph with no vertices"),
-        ([X[0], "CCO"], [0, 1], "sample 1 is a str"),
+        ([X[0], "CCO"], [0, 1], "some samples are molecules"),
+        (["CCO", "C("], [0, 1], "molecule 1: the bad SMILES"),
+        ([Chem.MolFromSmiles("C"), None], [0, 1], "sample 1 is None"),
         (np.ones((2, 3)), [0, 1], "sample 0 is a ndarray"),
         (X[:2], [0.5, 1.7], "continuous"),
     ],

@@ -32,14 +32,18 @@ function matches(item, terms) {
   return terms.every((term) => labels.has(term) || forms(term).some((form) => form.length > 2 && text.includes(form)));
 }
 
+// In a collection's report, this gives a test that also finds a card by the names of its holders.
+let searchByName = () => (card, isFound) => isFound;
+
 // Show the first of a list's items that match the search, and return how many match.
 function refresh(list) {
   const terms = "searched" in list.dataset ? termsOf(search.value) : [];
   const kind = list.id === "cards" && !kindFilter.hidden && kindFilter.dataset.chosen;
   const shown = shownOf.get(list);
+  const isWanted = list.id === "cards" ? searchByName(search.value) : (item, isFound) => isFound;
   let count = 0;
   for (const item of list.children) {
-    item.hidden = (terms.length > 0 && !matches(item, terms)) || (kind && !item.dataset.kinds.split(" ").includes(kind));
+    item.hidden = (terms.length > 0 && !isWanted(item, matches(item, terms))) || (kind && !item.dataset.kinds.split(" ").includes(kind));
     item.classList.toggle("is-later", !item.hidden && ++count > shown);
   }
   const more = document.querySelector(`[data-more="${list.id}"]`);

@@ -1,0 +1,19 @@
+"""Looking for patterns in any collection, with no summary of it."""
+
+from typing import Any
+
+from graphmdl.insight.holders import Holders, holders_of, pattern_of
+from graphmdl.learning.samples import read_samples
+
+
+def holders(patterns: Any, source: Any, *, jobs: int | None = None, **reading: Any) -> list[Holders]:
+    """For each of these patterns, the members of a collection that contain it.
+
+    A pattern is a `Pattern`, a summary's row or shape, a NetworkX graph, a molecule or a SMILES. `source` is
+    a file, a `Graph`, or a list of graphs, molecules or SMILES. Other keywords are those of `graphmdl.read`.
+    """
+    graph = read_samples(source, **reading)
+    listed = patterns if isinstance(patterns, list | tuple) else [patterns]
+    return holders_of(
+        graph, [pattern_of(getattr(each, "pattern", each), graph.directed) for each in listed], jobs
+    )
