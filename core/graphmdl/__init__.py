@@ -16,9 +16,12 @@ if TYPE_CHECKING:
     from graphmdl.formats.writing import patterns_graph as patterns_graph
     from graphmdl.formats.writing import write_graph as write_graph
     from graphmdl.inspecting import check as check
+    from graphmdl.learning.contrast.findings import contrast as contrast
     from graphmdl.learning.estimators import GraphMDLClassifier as GraphMDLClassifier
     from graphmdl.learning.estimators import PatternCounts as PatternCounts
+    from graphmdl.learning.novelty import novelty as novelty
     from graphmdl.learning.samples import read_classes as read_classes
+    from graphmdl.learning.searching import holders as holders
     from graphmdl.mining import mine as mine
     from graphmdl.model.attributes import to_networkx as to_networkx
     from graphmdl.model.graph import Graph as Graph
@@ -41,7 +44,10 @@ _MODULE_OF = {
     "View": "model.view",
     "Watch": "options",
     "check": "inspecting",
+    "contrast": "learning.contrast.findings",
+    "holders": "learning.searching",
     "mine": "mining",
+    "novelty": "learning.novelty",
     "patterns_graph": "formats.writing",
     "patterns_to_py2neo": "formats.py2neo_objects",
     "read": "formats.reading",

@@ -5,6 +5,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
 from graphmdl.drawing.notebook import summary_html
+from graphmdl.insight.holders import Holders, holders_in
 from graphmdl.insight.shapes import Shape, shapes_of
 from graphmdl.model.attributes import to_networkx
 from graphmdl.model.description import Description
@@ -37,6 +38,10 @@ class Summary(Description):
     def schema(self) -> GraphSchema:
         """The kinds, links and rules of the graph that was mined."""
         return GraphSchema.of(result_schema(self))
+
+    def holders(self, pattern: Any) -> Holders:
+        """The members that contain a pattern, row or shape, its key, or a fragment as SMILES or a graph."""
+        return holders_in(self, pattern)
 
     def decode(self) -> "networkx.MultiGraph":
         """The graph, rebuilt from the cover, for NetworkX."""
