@@ -160,6 +160,8 @@ class Stack:
         try:
             if not settings.neo4j_uri and not self.process("neo4j").pid:
                 return "the local Neo4j is not running: run `graphmdl up`"
+            if not settings.neo4j_uri and not self.process("neo4j").ready_file.exists():
+                return "the local Neo4j is still starting"  # Another program may hold its port.
             if reason := self._breakdown("neo4j"):
                 return f"the local Neo4j has broken down ({reason}): run `graphmdl up`"
             reason = neo4j_health.refusal(settings)
