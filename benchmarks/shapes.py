@@ -1,9 +1,10 @@
 """How few shapes hold most edges, and what reading a result costs after the search.
 
-    GRAPHMDL_DATA=... python benchmarks/shapes.py [NAME ...]
+    GRAPHMDL_DATA=... python benchmarks/shapes.py [NAME | FILE ...]
 
-Times are CPU seconds. `saving` is shapes, terminal text and the summary file; `report` includes its imports
-on the first line only. For molecules it also says whether the carboxylic acid group is a pattern.
+A FILE is read as directed. Times are CPU seconds, after the schema is known: `shapes` is making them,
+`saving` the terminal text and the summary file, and `report` includes its imports on the first line only. For
+molecules it also says whether the carboxylic acid group is a pattern.
 """
 
 import argparse
@@ -24,6 +25,10 @@ GRAPHS = {
     "mondial": ("kg/mondial/mondial-europe.n3.gz", None),
     "movies": ("bench/movies.gspan.gz", True),
     "nobel": ("kg/nobel/nobel.ttl.gz", None),
+    "aifb": ("kg/aifb/aifb-fixed_complete.n3.gz", None),
+    "bible": ("kg/semanticbible/ntn-individuals.owl.gz", None),
+    "codex-s": ("kg/codex/codex-s.tsv.gz", None),
+    "lemon": ("kg/lemon-dbpedia/dbpedia_en.rdf.gz", None),
     "workflows": ("reference/workflows.gspan", True),
     "pud": ("ud/en_pud.conllu.gz", None),
     "aids-ca": ("aids/aids-ca.gspan.gz", None),
@@ -50,19 +55,24 @@ def acid_patterns(summary: graphmdl.Summary) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", default=list(GRAPHS), help=", ".join(GRAPHS | LARGE))
-    print(f"{'graph':10}{'patterns':>9}{'shapes':>8}{'hold 80%':>10}{'saving':>8}{'report':>8}{'MB':>6}")
+    print(f"{'graph':10}{'patterns':>9}{'shapes':>8}{'hold 80%':>10}{'first ten':>11}", end="")
+    print(f"{'shapes':>8}{'saving':>8}{'report':>8}{'MB':>6}")
     for name in parser.parse_args().names:
-        path, directed = (GRAPHS | LARGE)[name]
+        path, directed = (GRAPHS | LARGE).get(name, (Path(name).resolve(), True))
         summary = graphmdl.mine(Path(os.environ["GRAPHMDL_DATA"], path), directed=directed)
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+            summary.schema()
             start = time.process_time()
+            first_ten = sum(shape.share for shape in summary.shapes[:10])
+            shaped = time.process_time()
             print_summary(summary)
             summary.save(Path(folder, "summary.json"))
             saved = time.process_time()
             write_report(summary, Path(folder, "report.html"))
             reported, size = time.process_time(), Path(folder, "report.html").stat().st_size
         counts = f"{len(summary.patterns):9}{len(summary.shapes):8}{shapes_holding(summary.shapes):10}"
-        print(f"{name:10}{counts}{saved - start:8.2f}{reported - saved:8.2f}{size / 1e6:6.2f}", flush=True)
+        seconds = f"{shaped - start:8.2f}{saved - shaped:8.2f}{reported - saved:8.2f}"
+        print(f"{Path(name).stem:10}{counts}{first_ten:11.1%}{seconds}{size / 1e6:6.2f}", flush=True)
         if summary.shapes[0].outline.molecular:
             print("    carboxylic acid:", "; ".join(acid_patterns(summary)) or "not a pattern of its own")
 

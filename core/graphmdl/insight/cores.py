@@ -43,6 +43,12 @@ class Core:
     def general(self) -> frozenset[int]:
         return frozenset().union(*(each.general for each in self.occupancies))
 
+    @cached_property
+    def repeats(self) -> int:
+        """How many of its edges have the label and the kinds of another."""
+        general = [each.general for each in self.occupancies]
+        return len(self.edges) - len({(general[a], general[b], label) for a, b, label in self.edges})
+
     def taking(self, parts: Iterable[tuple["Core", Sequence[int]]]) -> "Core":
         """With the members of other cores too, each given with its map into this one."""
         members, implied = list(self.members), dict(self.implied)

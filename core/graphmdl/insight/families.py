@@ -19,9 +19,7 @@ from graphmdl.schema.records import Rule
 
 _HEADS_A_ROUND = 150
 _FEWEST_USES = 3  # A core that is used less is a head only for what the others leave over.
-_SIZE_POWER = (
-    0.1  # A head's worth is its family's edges over this power of its own, so plain ones are preferred.
-)
+_SIZE_POWER = 0.1
 _GRAFTED_HEADS = 24  # Only the first heads are compared with each other.
 
 
@@ -111,5 +109,7 @@ class _Gathering:
 
 
 def _worth(head: Core, parts: Sequence[Core]) -> float:
+    """The edges that its family covers, less if it is large, and much less if it says one thing twice."""
     covered = head.covered + sum(core.covered for core in parts)
-    return float(covered / max(len(head.edges), 1) ** _SIZE_POWER)
+    size = max(len(head.edges), 1)
+    return float(covered / size**_SIZE_POWER * (1 - (head.repeats / size) ** 2))

@@ -15,8 +15,8 @@ _FEWEST_MATCHES, _MOST_MATCHES = 3, 500
 
 
 def grafted(stock: Core, scion: Core, occupants: Occupants) -> Core | None:
-    """Two heads joined at one vertex, if most of the second then folds away and the graph has the whole."""
-    room = min(_MOST_ADDED_EDGES, (len(scion.edges) - 1) // 2, _MOST_EDGES - len(stock.edges))
+    """Two heads joined at one vertex, if half of the second then folds away and the graph has the whole."""
+    room = min(_MOST_ADDED_EDGES, len(scion.edges) // 2, _MOST_EDGES - len(stock.edges))
     count, size = len(stock.occupancies), len(scion.occupancies)
     for at, joint in _joints(stock, scion, room):
         glued = [at if vertex == joint else count + vertex - (vertex > joint) for vertex in range(size)]

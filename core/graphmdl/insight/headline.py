@@ -26,6 +26,8 @@ def shapes_in_words(summary: Description) -> str:
         return "It has no edges, so its shapes are single vertices."
     if len(shapes) == 1:
         return "In the cover, one shape holds all of the edges."
+    if leading == len(shapes):
+        return f"In the cover, {leading:,} shapes hold all of the edges."
     share = percent(sum(shape.share for shape in shapes[:leading]))
     verb = "holds" if leading == 1 else "hold"
     return f"In the cover, {leading:,} of {counted(len(shapes), 'shape')} {verb} {share} of the edges."

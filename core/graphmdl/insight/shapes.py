@@ -94,8 +94,9 @@ class Shape(Drawable):
     def left_out(self) -> list[tuple[str, int]]:
         """The implied edges in words, each with the number of its rule, counted from 1."""
         shown, rules = {label for *_, label in self.edges}, dict[str, int]()
-        for (_, target, label), rule in self.implied.items():
-            rules.setdefault(f"{label} to {self.places[target].name}" if label in shown else label, rule + 1)
+        for (source, target, label), rule in self.implied.items():
+            words = f"{label} to {self.places[target].name}" if label in shown else label
+            rules.setdefault(f"{label} back" if (target, source, label) in self.edges else words, rule + 1)
         return sorted(rules.items(), key=lambda pair: pair[::-1])
 
     @property
