@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import orjson
 import pyarrow
+from pyarrow import compute
 
 from graphmdl.arrays import Coded
 from graphmdl.errors import InputError
-from graphmdl.formats.files import File, Reading, excess
+from graphmdl.formats.files import USUAL_LENGTH, File, Reading, excess
 from graphmdl.formats.markup import json_objects, parse_json
 from graphmdl.formats.tables.delimited import coded
 from graphmdl.formats.tables.table import Table
@@ -91,12 +92,23 @@ def _of_records(file: File, records: Sequence[tuple[int, Any]], reading: Reading
 def _table(
     file: File, names: Sequence[str], columns: Sequence[Coded[Any]], lines: Sequence[int] = ()
 ) -> Table:
-    typed = [
-        Coded([None if value == "" else storable(value) for value in c.values], c.codes) for c in columns
-    ]
-    cells = [Coded.of(map(_text, column.values)).take(column.codes) for column in typed]
+    both = list(map(_texts_and_values, columns))
+    cells, typed = [texts for texts, _ in both], [values for _, values in both]
     numbers = np.array(lines, np.int64) if lines else np.arange(1, 1 + len(cells[0]) if cells else 1)
     return Table(file, numbers, cells, list(names), typed).without_blank_rows()
+
+
+def _texts_and_values(column: Coded[Any]) -> tuple[Coded[str], Coded[Any]]:
+    kinds = set(map(type, column.values))
+    if kinds == {str}:
+        texts, values = column.values, [text or None for text in column.values]
+    else:
+        values = [None if value == "" else value for value in map(storable, column.values)]
+        texts = list(map(str if kinds == {int} else _text, values))
+    are_distinct = len(set(texts)) == len(texts)
+    return Coded(texts, column.codes) if are_distinct else Coded.of(texts).take(column.codes), Coded(
+        values, column.codes
+    )
 
 
 def _of_series(series: Any) -> Coded[Any]:
@@ -127,6 +139,8 @@ def _repeated_bytes(chunk: Any) -> int:
     if pyarrow.types.is_struct(chunk.type):
         return sum(map(_repeated_bytes, chunk.flatten()))
     if not pyarrow.types.is_dictionary(chunk.type) or not len(chunk):
+        return 0
+    if (compute.max(compute.binary_length(chunk.dictionary)).as_py() or 0) <= USUAL_LENGTH:
         return 0
     texts = _of_arrow(pyarrow.chunked_array([chunk]))
     return int(np.dot([excess(text or "") for text in texts.values], texts.counts()))

@@ -102,6 +102,8 @@ def _expanded(path: Path, given: str | None, reading: Reading) -> list[Path]:
             return _expanded(inner, given, reading)
     named = {file: format_of_ending(without_gz(file).suffix) for file in files}
     chosen = [file for file, format in named.items() if format and given in (None, format)]
+    # Beside other files, a workbook or a Parquet file is most likely a copy of them.
+    chosen = [file for file in chosen if named[file] not in ("xlsx", "parquet")] or chosen
     chosen = chosen or (files if given else [])
     if not chosen:
         raise InputError(f"{path}: the folder has no file whose name tells a format: name files, or --format")

@@ -1,6 +1,7 @@
 """Building a graph piece by piece."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -59,13 +60,12 @@ class GraphBuilder:
         self.members += [""] * len(ids)
 
     def number_vertices(self, ids: Sequence[str]) -> Int32s:
-        """The number of each id. A new one becomes a vertex without labels."""
-        numbers = self.numbers
-        found = np.array([numbers.setdefault(id, len(numbers)) for id in ids], np.int32)
-        added = len(numbers) - len(self.labels)
-        self.labels += [()] * added
-        self.properties += [_NO_PROPERTIES] * added
-        self.members += [""] * added
+        """The numbers of distinct ids. A new one becomes a vertex without labels."""
+        found = np.fromiter(map(self.numbers.get, ids, repeat(-1)), np.int32, len(ids))
+        is_new, first = found < 0, len(self.labels)
+        new = list(compress(ids, is_new.tolist()))
+        self.add_vertices(new, [()] * len(new), [_NO_PROPERTIES] * len(new))
+        found[is_new] = np.arange(first, first + len(new))
         return found
 
     def add_edges(

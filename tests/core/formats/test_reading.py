@@ -88,7 +88,7 @@ def test_a_gzipped_file_that_swells_out_of_all_proportion_is_refused(read_text):
 
 
 def test_a_folder_is_read_once_and_other_files_are_named(tmp_path):
-    for name, text in ("n.csv", NODES), ("r.csv", RELATIONSHIPS), ("notes.md", "x"):
+    for name, text in ("n.csv", NODES), ("r.csv", RELATIONSHIPS), ("notes.md", "x"), ("r.xlsx", "x"):
         (tmp_path / name).write_text(text, "utf-8")
     graph = read([tmp_path, tmp_path / "r.csv"])
     assert graph.edge_count == 2

@@ -131,6 +131,8 @@ def test_an_unusable_row_stops_the_run_unless_skipped(nodes, relationships, mess
         (RELATIONSHIPS, "give the node files too"),
         (NODES + 'c,"open,,\nd,,,\n', "line 4: a quote is not closed"),
         (f"Made, by, us\nhead,relation,tail\n{TRIPLES}", "line 2: the header must be the first row"),
+        (",x,y\na,0,1\nb,1,0\n", "adjacency matrix"),
+        ("Made,today\nwho,does,what\na,r,b\n", "line 1: the first row has fewer cells than the others"),
         (";P;Q\nP;0;1\nQ;1;0\n", "adjacency matrix"),
         ("n,r,m\n(:A {n: 1}),[:R],(:B)\n", "as Neo4j Browser prints them"),
         ("id,name,type\n1,Ann,A\n2,Bo,B\n", "this is a table of nodes"),
@@ -167,8 +169,8 @@ def test_a_plain_table_of_nodes_may_list_several_labels(read_text):
     assert labels(graph) == {"1": ("A", "B"), "2": ()}
 
 
-def test_triples_of_numbers_are_not_taken_for_weights(read_text):
-    assert edges(read_text("a.csv", "7,0,8\n8,1,9\n")) == [("7", "0", "8"), ("8", "1", "9")]
+def test_three_columns_of_numbers_are_triples_if_the_format_says_so(read_text):
+    assert edges(read_text("a.triples", "7,0,8\n8,1,9\n")) == [("7", "0", "8"), ("8", "1", "9")]
 
 
 def test_a_closing_total_is_kept_and_pointed_out(read_text):

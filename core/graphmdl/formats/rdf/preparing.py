@@ -100,34 +100,30 @@ def _words(holder: dict[str, Any]) -> list[str]:
 
 
 def _check_definitions(file: File, context: dict[str, Any], sizes: dict[str, int]) -> None:
-    """A term may be defined by another, which the parser follows by recursion. Note each one's length."""
-    texts = {
-        term: _words({term: each} if not isinstance(each, dict) else {term: None, **each})
-        for term, each in context.items()
-    }
+    """A term may be defined by another, which the parser follows by recursion and then spells out.
+
+    `sizes` has the lengths of the earlier contexts' terms, and gains those of this one.
+    """
+    own: dict[str, int] = {}
 
     def size(term: str, depth: int) -> int:
         if depth > _LONGEST_DEFINITION:
-            raise file.error(
-                None, "terms of its @context are defined by each other in a circle, or too deeply"
-            )
-        if term not in done:
-            words = [word for word in texts[term] if word[:1] != "@"]
+            cause = "terms of its @context are defined by each other in a circle, or too deeply"
+            raise file.error(None, cause)
+        if term not in own:
+            meaning = context[term] if isinstance(context[term], dict) else {"@id": context[term]}
+            words = [word for word in (term, *_words(meaning)) if word[:1] != "@"]
             used = {name for word in words if "://" not in word for name in (word, word.partition(":")[0])}
-            if term in ("@vocab", "@base") and not any(":" in word for word in words):
-                used.add(term)
-            inner = (
-                size(name, depth + 1)
-                if name in context and name != term
-                else sizes.get(name, 0) * (name != term or term[0] == "@")
-                for name in used
-            )
-            done[term] = max(map(len, words), default=0) + max(inner, default=0)
-            if done[term] > _LONGEST_PREFIX:
+            parts = [
+                size(name, depth + 1) if name in context else sizes.get(name, 0) for name in used - {term}
+            ]
+            if term in ("@vocab", "@base") and ":" not in "".join(words):  # It extends the earlier one.
+                parts.append(sizes.get(term, 0))
+            own[term] = max(map(len, words), default=0) + max(parts, default=0)
+            if own[term] > _LONGEST_PREFIX:
                 raise _too_long(file, None)
-        return done[term]
+        return own[term]
 
-    done: dict[str, int] = {}
     sizes |= {term: size(term, 0) for term in context}
 
 

@@ -30,7 +30,7 @@ _ID = re.compile("(node)?id|node")
 _NO_END = re.compile(
     "|".join([*EDGE_LABELS, r"(edge|row)?(id|key)|weight|score|index|unnamed\d+|indexlevel\d"])
 )
-_YEAR = re.compile(r"(1[5-9]|20)\d\d(\.0)?|present|now|NA")
+_YEAR = re.compile(r"(.*[a-z,.] )?(1[5-9]|20)\d\d(\.0)?|present|now|NA")
 _DATE = re.compile(r"\d{4}-\d\d.*|\d\d?[-/.]\d\d?[-/.]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d)?")
 _MEASURE = re.compile(r"[-+]?\d[-+\d.,:/eETZ ]*|\.\d+|NaN|NA|")
 _DECIMAL = re.compile(r"[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?")
@@ -91,11 +91,18 @@ def convincing_ends(names: Sequence[str], cells: Sequence[Coded[str]]) -> list[P
         if (words[source], words[target]) == ("subject", "object") and called(names, "predicate"):
             return [pair]
         stems = words[source], words[target]
-        rivals = [place for place in others if place < source and not words[place].startswith(stems)]
-        rivals = [place for place in rivals if not are_dates(cells[place].values)]
-        if len(rivals) <= (is_clear and source < target) and (
-            is_clear or not are_times(cells[source].values)
-        ):
+        rivals = [at for at in others if not words[at].startswith(stems) and not are_dates(cells[at].values)]
+        if is_clear:
+            is_doubtful = sum(at < source for at in rivals) > (source < target)
+        else:
+            could_be_range = (
+                are_measures(cells[source].values)
+                and sum(not are_measures(cells[at].values) for at in rivals) > 1
+            )
+            is_doubtful = (
+                any(at < source for at in rivals) or could_be_range or are_times(cells[source].values)
+            )
+        if not is_doubtful:
             pairs.append(pair)
     return pairs
 

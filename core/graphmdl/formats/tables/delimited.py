@@ -3,12 +3,14 @@
 import csv
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow
 import pyarrow.csv
+from pyarrow import compute
 
 from graphmdl.arrays import Coded
 from graphmdl.formats.files import File, Reading, line_at, quoted
@@ -16,6 +18,7 @@ from graphmdl.formats.tables.table import HEAD_ROWS, Table
 
 _DELIMITERS = "\t;|,"  # Those that text is least likely to hold come first.
 _LONGEST_ROW = 1 << 26
+_THREADS = 2  # For a large table: one for each end.
 _MOST_COLUMNS = 1 << 14
 # Blank lines, comments, and Excel's line that names the delimiter.
 _PREAMBLE = re.compile(r'(?:[ \t,;]*\n|[#%](?P<said> [^\n]*|[^\n\t,;|]*)\n|"?sep=(?P<sep>.)"?[,;\t]*\n)*+')
@@ -29,6 +32,8 @@ def split(file: File, reading: Reading, header: File | None = None, delimiter: s
     preamble = _PREAMBLE.match(text)
     assert preamble
     text, first_line = text[preamble.end() :], preamble[0].count("\n") + 1 - bool(header)
+    if preamble["said"] is not None and '"' not in text:  # Such a file may have comments further down.
+        text = re.sub(r"\n[#%] .*", "\n", text)
     head = above.splitlines() or [line[0] for line in islice(re.finditer(".+", text), HEAD_ROWS)]
     delimiter = delimiter or reading.options.delimiter or preamble["sep"] or _delimiter(head, file)
     text, has_quotes = _tidied(text, delimiter, file, first_line)
@@ -51,10 +56,11 @@ def split(file: File, reading: Reading, header: File | None = None, delimiter: s
 
 def _delimiter(head: Sequence[str], file: File) -> str:
     """The one that most of the first lines hold. `csv.Sniffer` gives up on titles and on short rows."""
-    bare = [re.sub(_IN_QUOTES, "", line) for line in head]
+    bare = [re.sub(rf"{_IN_QUOTES}|\{{[^{{}}]*\}}", "", line) for line in head]
     uses = {each: sum(each in line for line in bare) for each in _DELIMITERS}
     best = max(uses, key=uses.__getitem__)
-    return best if 2 * uses[best] >= len(head) or file.plain_path.suffix.lower() == ".csv" else " "
+    is_used = 2 * uses[best] >= len(head) or (best == "\t" and uses[best])
+    return best if is_used or file.plain_path.suffix.lower() == ".csv" else " "
 
 
 def _tidied(text: str, delimiter: str, file: File, first_line: int) -> tuple[str, bool]:
@@ -66,14 +72,15 @@ def _tidied(text: str, delimiter: str, file: File, first_line: int) -> tuple[str
         return text, False
     cell = rf'{_IN_QUOTES}|(?!")[^{end}\n]*+'
     padding = "" if delimiter == " " else " *+"
-    sound = re.match(rf"(?:{padding}(?:{cell}){padding}[{end}\n])*+", text)
+    start, stop = text.rfind("\n", 0, text.find('"')) + 1, text.find("\n", text.rfind('"')) + 1
+    sound = re.compile(rf"(?:{padding}(?:{cell}){padding}[{end}\n])*+").match(text, start, stop)
     assert sound
-    if sound.end() < len(text):
+    if sound.end() < stop:
         if delimiter == "\t":  # Such files are often written with no quoting at all.
             return text, False
         line = first_line - 1 + line_at(text, sound.end())
         raise file.error(line, "a quote is not closed, or stands inside a cell")
-    if padding and any(f'{start} "' in f"\n{text}" for start in (delimiter, "\n", " ")):
+    if padding and re.compile(rf' "(?<![^{end}\n ] ")').search(text, start, stop):
         text = re.sub(rf" *+({cell})( *+[{end}\n])", r"\1\2", text)
     return text, True
 
@@ -113,7 +120,11 @@ def _table(
         columns = pyarrow.concat_tables([columns, pyarrow.csv.read_csv(pyarrow.py_buffer(evened), *options)])
         late = np.fromiter(uneven, np.int64)
         order = np.concatenate((np.delete(np.arange(len(columns)), late), late)).argsort(kind="stable")
-    cells = [coded(column).take(order) for column in columns.columns]
+    with ThreadPoolExecutor(_THREADS) as pool:
+        cells = [
+            column.take(order)
+            for column in (pool.map if len(text) > _LONGEST_ROW else map)(coded, columns.columns)
+        ]
     heights = np.ones(len(columns), np.int64)
     for column in cells if text.count("\n") > len(columns) else ():
         heights += np.array([value.count("\n") for value in column.values])[column.codes]
@@ -124,9 +135,12 @@ def _table(
 
 
 def coded(column: Any) -> Coded[Any]:
-    """One of Arrow's columns. Its own way to NumPy would import pandas."""
+    """One of Arrow's columns, over sorted values: a graph sorts its ids, and Arrow does that faster."""
     encoded = column.dictionary_encode(null_encoding="encode").combine_chunks()
-    return Coded(encoded.dictionary.to_pylist(), np.from_dlpack(encoded.indices).astype(np.int32))
+    order = compute.array_sort_indices(encoded.dictionary)
+    rank = np.empty(len(order), np.int32)
+    rank[np.from_dlpack(order)] = np.arange(len(order))  # Arrow's `to_numpy` would import pandas.
+    return Coded(encoded.dictionary.take(order).to_pylist(), rank[np.from_dlpack(encoded.indices)])
 
 
 def _stripped(column: Coded[str]) -> Coded[str]:

@@ -45,6 +45,12 @@ def headed(table: Table, reading: Reading, may_be_nodes: bool) -> Table:
         if is_clear(row):
             advice = "remove the rows above it, or give --no-header if it is data"
             raise table.file.error(int(table.lines[at]), f"the header must be the first row: {advice}")
+    else:
+        if len(below := widths[start + 1 :]) > 1 and widths[start] < min(below) and rows[start][0]:
+            advice = "remove it if it is a title, or else fill it in"
+            raise table.file.error(
+                int(table.lines[start]), f"the first row has fewer cells than the others: {advice}"
+            )
     if start:
         reading.note(f"{table.place(start)}: the rows above were taken for a title")
     names = rows[start] if has_header else None
@@ -61,16 +67,18 @@ def starts_with_data(table: Table) -> bool:
     patterns = [[re.sub(r"\d+", "0", cell) for cell in row] for row in (first, *rest)]
     if not rest or (patterns[0] == patterns[1] and first != rest[0]):
         return True
-    for cell, column in zip(first, table.cells, strict=True):
-        below = (value for value in column.values if value != cell)
-        if (
-            len(column.values) > 1
-            and conventions.are_measures(below)
-            and not conventions.are_measures([cell])
-        ):
-            return False
     has_numbers_for_names = first == list(map(str, range(len(first))))  # As pandas writes them.
-    return bool(first[0]) and not has_numbers_for_names and _recurs(table, first)
+    if has_numbers_for_names or not first[0] or has_word_above_numbers(table):
+        return False
+    return _recurs(table, first)
+
+
+def has_word_above_numbers(table: Table) -> bool:
+    return any(
+        conventions.are_measures(value for value in column.values if value != cell)
+        for cell, column in zip(table.head[0], table.cells, strict=True)
+        if not conventions.are_measures([cell]) and {*column.values[:3]} - {"", cell}
+    )
 
 
 def _recurs(table: Table, row: Sequence[str]) -> bool:

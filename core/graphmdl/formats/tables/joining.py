@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,12 +67,13 @@ class _Joiner:
         self.nodes_are_listed = bool(nodes or self.builder.numbers)
         self.has_spaces = len({sheet.layout.space("id") for sheet in nodes}) > 1
         self.node_names, self.edge_names = ({sheet.name for sheet in sheets} for sheets in (nodes, edges))
+        self.has_needless_points = _has_needless_points([*nodes, *edges])
 
     def add_nodes(self, sheet: Sheet) -> None:
         table, usable = sheet.table, self._rows_of(sheet, "id")
         properties = self._properties(sheet, usable)
         shared = (*sheet.layout.labels, *self._label_from_name(sheet)) * (self.options.vertex_label is None)
-        self.reading.swell(table.file, len(usable) * sum(len(name) + 8 for name in shared[1:]), "labels")
+        self.reading.swell(table.file, len(usable) * sum(len(name) + 8 for name in shared), "labels")
         labels = [shared] * int(usable.sum())
         for place in sheet.layout.places("labels"):
             labels = list(map(tuple.__add__, labels, _label_lists(sheet, table.cells[place]).take(usable)))
@@ -106,7 +108,7 @@ class _Joiner:
     def _ids(self, sheet: Sheet, role: str) -> Coded[str]:
         """Where there are several id spaces, id `7` of the space `Person` is `Person:7`."""
         ids, space = sheet.table.cells[sheet.layout.places(role)[0]], sheet.layout.space(role)
-        if all(map(_WHOLE_WITH_POINT.fullmatch, ids.values)):  # As pandas writes a column that has blanks.
+        if self.has_needless_points:
             ids = Coded([id.removesuffix(".0") for id in ids.values], ids.codes)
         if self.options.ids_by_label and (labels := sheet.column(f"{role} labels")) is not None:
             self.reading.used.add("ids_by_label")
@@ -120,7 +122,7 @@ class _Joiner:
             vertices = np.full(len(ids), _UNKNOWN, np.int32)
             vertices[usable] = self.builder.number_vertices(used.values)[used.codes]
         else:
-            numbers = [self.builder.numbers.get(id, _UNKNOWN) for id in ids.values]
+            numbers = list(map(self.builder.numbers.get, ids.values, repeat(_UNKNOWN)))
             vertices = np.array(numbers, np.int32)[ids.codes]
         for row in np.flatnonzero(usable & (vertices == _UNKNOWN)).tolist():
             if not self.nodes_are_listed:
@@ -134,16 +136,10 @@ class _Joiner:
         return vertices
 
     def _label_ends(self, table: Table, vertices: Int32s, labels: Coded[Labels]) -> None:
-        count = len(labels.values)
+        count, may_ask = len(labels.values), self.options.ids_by_label is None and not self.nodes_are_listed
         for pair in np.unique(vertices.astype(np.int64) * count + labels.codes).tolist():
             old, new = self.builder.labels[pair // count], labels.values[pair % count]
-            if (
-                old
-                and new
-                and set(old).isdisjoint(new)
-                and self.options.ids_by_label is None
-                and not self.nodes_are_listed
-            ):
+            if may_ask and old and new and set(old).isdisjoint(new):
                 id = list(self.builder.numbers)[pair // count]
                 choices = [
                     Choice("read two vertices, since each label has ids of its own", {"ids_by_label": True}),
@@ -201,11 +197,7 @@ class _Joiner:
 
     def _type_from_name(self, sheet: Sheet) -> str:
         """`knows` of `knows.csv`, and of `person_knows_person.csv`."""
-        if (
-            not self._is_named(sheet, self.edge_names)
-            or not sheet.name
-            or self.options.edge_label is not None
-        ):
+        if self.options.edge_label is not None or not (sheet.name and self._is_named(sheet, self.edge_names)):
             return NO_LABEL
         words = sheet.name.split("_")
         kinds = {name.lower() for name in (*self.node_names, *map(sheet.layout.space, ("source", "target")))}
@@ -218,10 +210,18 @@ class _Joiner:
         return sheet.layout.style == "admin" or len(names) > 1
 
 
+def _has_needless_points(sheets: Sequence[Sheet]) -> bool:
+    """Whether ids end in `.0` only where a whole column does, as pandas writes numbers that have blanks."""
+    columns = [ids.values for sheet in sheets for ids in map(sheet.column, ("id", "source", "target")) if ids]
+    others = [ids for ids in columns if not all(map(_WHOLE_WITH_POINT.fullmatch, ids))]
+    return len(others) < len(columns) and not any(id.endswith(".0") for ids in others for id in ids)
+
+
 def _label_lists(sheet: Sheet, cells: Coded[str]) -> Coded[Labels]:
-    separator = {"apoc": ":", "plain": "|" if "|" in "".join(cells.values) else ";"}.get(
-        sheet.layout.style, sheet.separator
-    )
+    if sheet.layout.style == "plain":
+        separator = "|" if "|" in "".join(cells.values) else ";"
+    else:
+        separator = ":" if sheet.layout.style == "apoc" else sheet.separator
     return Coded([tuple(items_of(text, separator)) for text in cells.values], cells.codes)
 
 

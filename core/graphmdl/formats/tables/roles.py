@@ -100,6 +100,8 @@ class _Roles:
         for role, end in ("source", source), ("target", target):
             stem = re.escape(conventions.end_word(self.names[end])[0])
             patterns = [f"{stem}(node)?(type|category|kind|class|labels)", f"{stem}(node)?label"]
+            if stem in ("subject", "object"):  # In KGX, `subject_label` is a name.
+                patterns.pop()
             are_wanted = stem and self.options.vertex_label is None
             self._label(f"{role} labels", f"{role}_label", patterns if are_wanted else (), end)
         if label is not None and self.options.edge_label is None and self._is_free(label):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from graphmdl.formats.doubts import AmbiguousTable, Choice
 from graphmdl.formats.files import listed, quoted
 from graphmdl.formats.tables import conventions
+from graphmdl.formats.tables.first_rows import has_word_above_numbers
 from graphmdl.formats.tables.table import Table
 
 Shape = tuple[int, int, int | None]  # The columns of the source, the target and the edge label.
@@ -14,7 +15,7 @@ _JUDGED_LENGTH = 300
 _ATOM = r"\[[^]]+\]|Br|Cl|[BCNOPSFIcnos]"
 # With two carbons, or a branch or double bond, so that ids such as C12 do not count.
 _SMILES = re.compile(rf"(?=.*[Cc].*[Cc]|.*[=(])(?![^[]*\d{{4}})({_ATOM})({_ATOM}|[-=#()/\\.%\d])*+(\[.*)?")
-_PRINTED_NODE = re.compile(r"(?s)\(:.*|\[:\w.*|.*\{.*:.*")
+_PRINTED_NODE = re.compile(r'(?s)\(:\w.*|\[:\w.*|\{\s*"?\w+"?:.*')
 
 
 def ends_of(table: Table, places: Sequence[int], is_open: bool, is_alone: bool) -> Shape:
@@ -27,7 +28,8 @@ def ends_of(table: Table, places: Sequence[int], is_open: bool, is_alone: bool) 
     body = table.take(slice(1, None)) if is_open and len(table.lines) > 1 else table
     named = conventions.named_ends(names)
     times = {at for pair in named if conventions.are_times(body.cells[pair[0]].values) for at in pair}
-    likely = [at for at in places if at not in times and (not names or at in conventions.may_be_ends(names))]
+    unexplained = set(conventions.may_be_ends(names) if names else places) - times
+    likely = [place for place in places if place in unexplained]
     shapes = _shapes(body, places if len(places) <= 3 and len(likely) != 2 and not times else likely)
     has_id = conventions.id_column(names) is not None
     if has_id and (len(likely) < 2 or conventions.called(names, "name|title")):
@@ -37,8 +39,11 @@ def ends_of(table: Table, places: Sequence[int], is_open: bool, is_alone: bool) 
     if is_plain and len(shapes) == 1 and set(likely) <= set(shapes[0]):
         return shapes[0]
     if named:
-        shapes = [*((source, target, None) for source, target in named if source not in times), *shapes[:1]]
-    headers = [None] if not is_open else [True] if len(likely) < len(places) else [True, False]
+        others = [at for at in likely if not any(at in pair for pair in named)]
+        pairs = [*(pair for pair in named if pair[0] not in times), others[:2] if others[1:] else likely[:2]]
+        shapes = [(pair[0], pair[1], None) for pair in pairs if len(pair) == 2]
+    is_header = len(likely) < len(places) or has_word_above_numbers(table)
+    headers = [None] if not is_open else [True] if is_header else [True, False]
     doubt = question(table, list(dict.fromkeys(shapes)), headers)
     if not is_alone and names and len(body.cells[places[0]].values) == len(body.lines):
         doubt.choices.append(Choice("read it as a table of nodes", {"id_column": names[places[0]]}))
@@ -81,10 +86,11 @@ def _shapes(table: Table, places: Sequence[int]) -> list[Shape]:
     are_few = len(middles) <= min(len(heads), len(tails))
     has_words = not conventions.are_measures(tails)
     are_apart = has_words and 2 * len((middles & heads) | (middles & tails)) < len(middles)
-    triples: list[Shape] = [(first, third, second)]
+    triples: list[Shape] = [(first, third, second)] if are_linked or are_few or has_words else []
     if not are_linked and len(heads) > 2 and table.counts_rows(first):
         return _shapes(table, places[1:]) + triples * (len(places) == 3 and are_few)
-    if len(places) == 3 and are_linked + are_few + are_apart >= 2:
+    could_be_chance = not has_words and conventions.are_measures(middles)  # As among numbers alone.
+    if len(places) == 3 and are_linked + are_few + are_apart >= 2 and not could_be_chance:
         return triples
     return [(first, second, third if has_words and 1 < len(tails) < len(table.lines) else None), *triples]
 
@@ -100,12 +106,16 @@ def _refuse_other_kinds(table: Table, places: Sequence[int]) -> None:
                 {"smiles_column": name} if name else {"smiles_column": str(place + 1), "header": has_header}
             )
             raise table.ask("a column looks like SMILES", [Choice("read molecules", options)])
-    top, side = table.first_rows()[0], [row[0] for row in table.head[table.names is None :]]
-    is_square = len(table.lines) == len(places) > 3 and all(
-        {"0", "1", ""} >= {*c.values} for c in table.cells
-    )
-    if is_square or (len(side) > 1 + bool(top[0]) and top[1 : len(side) + 1] == side):
+    if len(places) > 2 and _is_matrix(table, places):
         raise table.file.error(None, "this is an adjacency matrix: save it with a row for each edge")
-    if sum(bool(_PRINTED_NODE.fullmatch(table.head[-1][at][:_JUDGED_LENGTH])) for at in places) > 1:
+    if any(_PRINTED_NODE.fullmatch(table.head[-1][at][:_JUDGED_LENGTH]) for at in places[:2]):
         advice = "return ids and labels as columns, export with APOC, or use `graphmdl attach`"
         raise table.file.error(None, f"its cells are whole nodes, as Neo4j Browser prints them: {advice}")
+
+
+def _is_matrix(table: Table, places: Sequence[int]) -> bool:
+    """Whether the first row repeats the first column, or the other columns hold only zeros and ones."""
+    top, side = table.first_rows()[0], [row[0] for row in table.head[table.names is None :]]
+    are_marks = (cell in ("0", "1", "", top[at]) for at in places[1:] for cell in table.cells[at].values)
+    is_mirrored = len(side) > 1 + bool(top[0]) and top[1 : len(side) + 1] == side
+    return is_mirrored or (len(side) > 1 and all(are_marks))
