@@ -55,4 +55,5 @@ compile_kernels() {
     unset PYTHONDONTWRITEBYTECODE  # The tests start Python many times.
     graphmdl mine examples/library.gspan --directed >/dev/null
     graphmdl mine examples/library.gspan --directed --min-support 10 --max-vertices 3 >/dev/null
+    python -m graphmdl.jit.warming graphmdl.matching.counting
 }
