@@ -42,7 +42,10 @@ def check(source: Any, against: Any = None, *, accepted: Any = None, **options: 
     if isinstance(accepted, str | PathLike):
         accepted = read_accepted(accepted)
     graph = source.graph if isinstance(source, Description) else read(source, **options)
-    return check_graph(view.apply(graph), against, accepted=accepted, name_by=view.name_by)
+    knows_properties = not isinstance(source, Description) or bool(graph.properties)
+    return check_graph(
+        view.apply(graph), against, accepted=accepted, name_by=view.name_by, knows_properties=knows_properties
+    )
 
 
 def read_standard(path: str | PathLike[str]) -> Standard:

@@ -77,7 +77,7 @@ def test_a_summary_file_keeps_the_violations_of_properties_and_serves_as_a_schem
     graph = shop.graph()
     Summary.of_blocks(graph, singleton_cover(graph)).save("summary.json")
     assert 'Product "Product no. 6" has no price' in run("exceptions summary.json", 0)
-    assert "came without properties" in run("check summary.json --against schema.json", 3)
+    assert "were not checked" in run("check summary.json --against schema.json", 3)
     run("check faulty.jsonl --against summary.json", 0)
 
 

@@ -43,11 +43,13 @@ def check_graph(
     own: Schema | None = None,
     name_by: Sequence[str] = (),
     names: Mapping[int, str] | None = None,
+    knows_properties: bool = True,
 ) -> Verdict:
     """Hold a graph to a schema or the JSON of one, or else to what is nearly always true of the graph itself.
 
     `accepted` is what `Verdict.as_accepted` gave earlier. `own` is the graph's schema, if it is at hand.
-    `names` holds names by vertex number, for a graph that has lost its properties.
+    The graph of a stored result has lost its properties: then `knows_properties` is false, and `names` holds
+    its names by vertex number.
     """
     known = Accepted(accepted)
     if against is None:
@@ -64,7 +66,7 @@ def check_graph(
     def name_of(vertex: int) -> str | None:
         return (names or vertex_names(graph, [vertex], name_by)).get(vertex)
 
-    return _Checker(graph, standard, known).verdict(name_of)
+    return _Checker(graph, standard, known).verdict(name_of, knows_properties)
 
 
 class _Checker:
@@ -75,10 +77,13 @@ class _Checker:
         self.survey = Survey(graph, [*standard.schema.kinds, *self.further])
         self.notes: list[str] = []
 
-    def verdict(self, name_of: Callable[[int], str | None]) -> Verdict:
+    def verdict(self, name_of: Callable[[int], str | None], knows_properties: bool) -> Verdict:
         standard, survey = self.standard, self.survey
         rules = list(rule_claims(standard, survey))
-        claims = [*self._testable(claims_of(standard)), *filter(is_enforced, rules)]
+        claims = [*claims_of(standard), *filter(is_enforced, rules)]
+        if not knows_properties and any(claim.statement.property is not None for claim in claims):
+            self.notes.append("A result holds no values of properties, so those were not checked.")
+            claims = [claim for claim in claims if claim.statement.property is None]
         novelties = [
             *self._first_of(new_kinds(standard, self.further), "kinds"),
             *self._first_of(new_links(standard, survey, self.strays), "links"),
@@ -109,26 +114,6 @@ class _Checker:
         if len(first) > _MOST_NOVELTIES:
             self.notes.append(f"More than {_MOST_NOVELTIES:,} {noun} are new, and only so many are listed.")
         return first[:_MOST_NOVELTIES]
-
-    def _testable(self, claims: list[Claim]) -> list[Claim]:
-        """A summary file has a graph's vertices and edges, but not their properties."""
-        for noun, column, is_of_edges in (
-            ("vertices", self.graph.properties, False),
-            ("edges", self.graph.edge_properties, True),
-        ):
-            kept = [
-                claim
-                for claim in claims
-                if column
-                or claim.statement.property is None
-                or (claim.statement.type is not None) != is_of_edges
-            ]
-            if len(kept) < len(claims):
-                self.notes.append(
-                    f"The {noun} came without properties, so those of the schema were not checked."
-                )
-            claims = kept
-        return claims
 
     def _failure(self, claim: Claim) -> Finding | None:
         statement, evidence, is_demanded = claim

@@ -31,7 +31,14 @@ def violations_of(summary: Description) -> dict[str, Any]:
     known = summary.findings.get("names", {})
     names = {vertex: known[id] for vertex, id in enumerate(graph.ids) if id in known} if known else None
     name_by = View.of_run(summary.run).name_by
-    document = check_graph(graph, own=result_schema(summary), name_by=name_by, names=names).as_json(MOST_KEPT)
+    verdict = check_graph(
+        graph,
+        own=result_schema(summary),
+        name_by=name_by,
+        names=names,
+        knows_properties=bool(graph.properties),
+    )
+    document = verdict.as_json(MOST_KEPT)
     return document | {"violations": document["violations"][:MOST_KEPT]}
 
 

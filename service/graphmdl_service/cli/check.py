@@ -77,7 +77,13 @@ def check(
     subject = _subject(inputs, graph, reading, view, key)
     name_by = subject.scope.view.name_by
     verdict = check_graph(
-        subject.graph, standard, accepted=known, own=subject.schema, name_by=name_by, names=subject.names
+        subject.graph,
+        standard,
+        accepted=known,
+        own=subject.schema,
+        name_by=name_by,
+        names=subject.names,
+        knows_properties=subject.names is None,
     )
     if as_json:
         print_json(with_queries(verdict.as_json(), subject.scope))

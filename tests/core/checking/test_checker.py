@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -191,3 +192,8 @@ def test_with_the_schema_before_it_each_error_is_new_once():
         news.append([id for each in verdict.violations for id in each.ids])
         schema, known = schema_of(shop.graph()), verdict.as_accepted()
     assert news == [["order1"], [], ["order2"], []]
+
+
+def test_properties_that_were_all_lost_are_missing():
+    graph = replace(Shop().graph(), edge_properties=None)
+    assert [each.about.property for each in check_graph(graph, stored()).violations] == ["quantity"]

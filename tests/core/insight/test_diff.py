@@ -10,6 +10,7 @@ from graphmdl.insight.diff import diff, diff_in_words
 from graphmdl.model.builder import GraphBuilder
 from graphmdl.model.cover import singleton_cover
 from graphmdl.summary import Summary
+from graphmdl_service.report import render_report
 from shops import Shop
 from summaries import acids, films
 
@@ -191,3 +192,17 @@ def test_a_node_whose_id_follows_its_labels_keeps_its_identity(label, id):
 
     assert counts(graph("Product", "Product:1"), graph(label, id)) == (0, 0, 1, 0, 0)
     assert counts(graph("Product", "Product:1"), graph("Product", "Product:2")) == (1, 1, 0, 3, 3)
+
+
+def test_a_diff_that_the_first_release_stored_still_shows():
+    record = {"key": "k", "change": "grew", "description": "a Film", "usage": {"old": 1, "new": 2}}
+    stored = {
+        "format": 1,
+        "ratio": {"old": 0.5, "new": 0.5},
+        "vertices": {"old": 2, "new": 4},
+        "edges": {"old": 1, "new": 2, "added": 1, "removed": 0},
+        "shapes": [record | {"edges": {"old": 1, "new": 2, "added": 1}}],
+        "patterns": [],
+    }
+    assert diff_in_words(stored)[0] == "Vertices: 2 before, 4 now."
+    assert "1 shape grew." in render_report(films(), diff=stored)

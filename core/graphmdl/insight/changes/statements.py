@@ -62,10 +62,12 @@ def _absent(schema: Schema, other: Survey, change: str) -> Iterator[Record]:
 
 
 def _broken(before: Schema, graph: Graph, names: Mapping[int, str], gone: set[str]) -> Iterator[Record]:
-    for each in check_graph(graph, replace(before, rules=()), names=names).violations:
+    for each in check_graph(graph, replace(before, rules=()), names=names, knows_properties=False).violations:
         if each.check in _BROKEN and each.about.type not in gone:
             of = "kind" if each.check == "missing_label" else "cardinality"
-            yield _record("broke", of, each.statement, each.text)
+            yield _record(
+                "broke", of, each.statement, f"A {'nesting' if of == 'kind' else of} broke: {each.text}"
+            )
 
 
 def _rules(before: Schema, in_new: Survey, now: Schema, in_old: Survey) -> Iterator[Record]:
