@@ -4,11 +4,14 @@ Names reach reports and summary files, which people pass on. So a value is shown
 it is the vertex's name, title or label, or if the user chose that key. Any other vertex goes by its id.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
 from graphmdl.model.graph import Graph, Labels, Properties
+
+ELEMENT_ID = re.compile(r"\d+:[0-9a-f-]{36}:\d+")
 
 _WHOLE_NAMES = ("name", "title", "label", "preflabel", "fullname", "displayname")
 _GIVEN_NAMES = ("givenname", "firstname")
@@ -85,5 +88,7 @@ def told_from_a_count(label: str) -> str:
 
 
 def name_of_id(id: str) -> str:
-    """Of an IRI, the end is the part that people read."""
+    """Of an IRI or an element id of Neo4j, the end is the part that people read."""
+    if ELEMENT_ID.fullmatch(id):
+        return f"#{id.rpartition(':')[2]}"
     return (unquote(id.rstrip("/#").replace("#", "/").rpartition("/")[2]) if "://" in id else "") or id

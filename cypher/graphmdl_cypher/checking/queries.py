@@ -12,7 +12,7 @@ from graphmdl.checking.statements import Statement, Trait
 from graphmdl.schema.properties import LONGEST_COMPARED
 from graphmdl.schema.records import Kind, Rule, Schema
 from graphmdl_cypher.matching import Scope, has_label
-from graphmdl_cypher.names import literal
+from graphmdl_cypher.names import ANY_OWN_LABEL, literal
 from graphmdl_cypher.schema.queries import SchemaQueries
 
 # How `valueType` begins for the types that a schema names differently.
@@ -54,7 +54,7 @@ class _ViolationQueries(SchemaQueries):
     def _of_vertices(self, statement: Statement) -> str:
         node, tests = self.node("n", statement.kind)
         if statement.type is not None:
-            far, far_tests = self.node("m", statement.other)
+            far, far_tests = self._far_end(statement.other)
             edges = _pattern(f"(n){self.arrow(statement.type, statement.forward)}{far}", far_tests)
             if statement.check == "missing_link" and statement.bound == 1:
                 tests.append(f"NOT EXISTS {edges}")
@@ -116,10 +116,15 @@ class _ViolationQueries(SchemaQueries):
             return has_label(variable, self.scope.name(real))
         return f"EXISTS {_pattern(*self.node(variable, kind))}"
 
+    def _far_end(self, kind: str | None) -> tuple[str, list[str]]:
+        """Of our own nodes, only a loaded one can be at the end of a user's type of edge."""
+        node, tests = self.node("m", kind)
+        return node, ["NOT m:MdlVertex" if test == f"NOT m:{ANY_OWN_LABEL}" else test for test in tests]
+
     def _having(self, trait: Trait, wanted: bool) -> str:
         if trait.sort == "property":
             return f"{self.property(trait.name)} IS {'NOT ' * wanted}NULL"
-        far, tests = self.node("m", None)
+        far, tests = self._far_end(None)
         edge = f"(n){self.arrow(trait.name, trait.sort == 'out')}{far}"
         return f"{'NOT ' * (not wanted)}EXISTS {_pattern(edge, tests)}"
 

@@ -51,7 +51,7 @@ def print_outliers(worst: Mapping[str, Sequence[Outlier]]) -> None:
         print(f"Unusual {kind} that the patterns explain worst:\n")
         for each in outliers:
             bits = f"{each.bits:.0f} bits{' per edge' * (kind != 'edges')}, usually {each.usual_bits:.0f}"
-            ids = f"  ({_ids(each.ids)})" * ('"' in each.subject)
+            ids = f"  ({_ids(each.ids)})"
             print(f"  {plain(each.subject)}{plain(ids)}\n      {plain(each.reason)} It takes {bits}.")
         print()
 

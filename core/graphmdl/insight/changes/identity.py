@@ -4,7 +4,6 @@ Most keep their ids. But the id of a blank node, an atom or a word is only a pla
 is added, and the id of a node in Neo4j may depend on its labels.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from itertools import repeat
@@ -15,9 +14,9 @@ import numpy as np
 from graphmdl.arrays import Coded, Flags, Int64s
 from graphmdl.insight.changes.structure import Colours, pair_by_structure, refined_colours
 from graphmdl.insight.changes.versions import NONE, Versions, equal_pairs, similar_pairs
+from graphmdl.model.naming import ELEMENT_ID
 
 BLANK_PREFIX = "_:"
-_ELEMENT_ID = re.compile(r"\d+:[0-9a-f-]{36}:\d+")
 
 
 def pair_vertices(versions: Versions, names: Mapping[int, str]) -> dict[int, int]:
@@ -68,7 +67,7 @@ def _pair_relabelled(versions: Versions, has_id: Flags) -> None:
             versions.pair(old, new)
 
     def having_element_ids(vertices: list[int], wanted: bool) -> list[int]:
-        return [v for v in vertices if bool(_ELEMENT_ID.fullmatch(versions.id_of(v))) == wanted]
+        return [v for v in vertices if bool(ELEMENT_ID.fullmatch(versions.id_of(v))) == wanted]
 
     for lost_its_key in True, False:
         olds, news = unpaired()
