@@ -25,6 +25,10 @@ def claims_of(standard: Standard) -> list[Claim]:
             claims += _of_properties(standard, (kind.name,), about, kind.properties, kind.count)
     for link in schema.links:
         claims += _of_link(standard, link)
+    for name, type, forward, degrees in schema.totals:
+        if (edits := standard.edits_at(name, type, None, forward)).enforce is not False:
+            end = Statement("missing_link", name, type, forward=forward)
+            claims += _of_end(end, degrees, schema.kind[name].count, edits)
     return [claim for claim in claims if claim.is_demanded or claim.evidence.is_enough]
 
 

@@ -84,6 +84,7 @@ class _Reader:
             **given,
             "kinds": _each(given, "kinds", self._kind),
             "links": _each(given, "links", self._link),
+            "totals": _each(given, "totals", self._total),
             "rules": _each(given, "rules", self._rule),
         }
 
@@ -105,6 +106,11 @@ class _Reader:
             "properties": self._properties(link, place),
         }
 
+    def _total(self, total: Json) -> Json:
+        kind, forward = str(total.get("kind")), _flag(total, "forward") is not False
+        place = kind, str(total.get("type")), None, forward
+        return {**self._degrees(total, place, self._sizes.get(kind)), "forward": forward}
+
     def _degrees(self, given: Any, place: Place, kind_size: Any) -> Json:
         if not isinstance(given, Mapping):
             raise InputError(f'a link\'s end is an object such as {{"min": 1, "max": 1}}, not {given!r:.60}')
@@ -112,7 +118,7 @@ class _Reader:
         least, most = _number(given, "min") or 0, _number(given, "max")
         if most is not None and least > most:
             raise InputError(
-                f"the link {' '.join(place[:3])} has a 'min' of {least} above its 'max' of {most}"
+                f"{' '.join(filter(None, place[:3]))} has a 'min' of {least} above its 'max' of {most}"
             )
         having, seen = given.get("having"), given.get("seen")
         if _flag(given, "enforce", "having"):

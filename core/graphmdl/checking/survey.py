@@ -110,17 +110,19 @@ class Survey:
             is_odd = is_odd & ~self.having(trait)
         return Breach(np.flatnonzero(is_odd)[:, None], int(is_of_kind.sum()))
 
-    def blocks_between(self, source: str, type: str, target: str) -> list[Block]:
+    def blocks_between(self, source: str | None, type: str, target: str | None) -> list[Block]:
+        """None stands for any kind."""
         if type not in self._blocks_from:
             self._blocks_from[type] = defaultdict(list)
             for block in self.blocks.get(type, ()):
                 for kind in block.source_kinds:
                     self._blocks_from[type][kind].append(block)
-        return [block for block in self._blocks_from[type][source] if target in block.target_kinds]
+        blocks = self.blocks.get(type, []) if source is None else self._blocks_from[type][source]
+        return [block for block in blocks if target is None or target in block.target_kinds]
 
     def arcs_of(self, link: Statement) -> Int64s:
         source, target = (link.kind, link.other) if link.forward else (link.other, link.kind)
-        blocks, known = self.blocks_between(str(source), str(link.type), str(target)), set(link.known)
+        blocks, known = self.blocks_between(source, str(link.type), target), set(link.known)
         return np.concatenate([_NO_ROWS, *(each.arcs for each in blocks if not self.links_of(each, known))])
 
     def edges_of(self, link: Statement) -> Int64s:

@@ -24,7 +24,7 @@ class Wording:
         )
         self.edge = f"{told_from_a_count(statement.type)} edge" if statement.type else "edge"
         way = "with" if not directed else "to" if statement.forward else "from"
-        self.far_end = f"{way} {_a(self.other)}"
+        self.far_end = f"{way} {_a(self.other) if self.other else 'any vertex'}"
         self.route = f"from {_a(self.kind)} to " if directed else f"between {_a(self.kind)} and "
         self.route += _a(self.other)
         self.owner = self.kind if statement.type is None else f"{self.edge} {self.route}"

@@ -10,6 +10,7 @@ from graphmdl.schema.properties import properties_of
 from graphmdl.schema.rdf import rdf_terms
 from graphmdl.schema.records import Kind, Schema
 from graphmdl.schema.rules import rules_of
+from graphmdl.schema.totals import totals_of
 
 
 def kinds_of(graph: Graph) -> list[Kind]:
@@ -29,4 +30,5 @@ def schema_of(graph: Graph) -> Schema:
         replace(kind, properties=own) if own else kind for kind, own in zip(kinds, properties, strict=True)
     ]
     sizes = graph.vertex_count, graph.edge_count
-    return Schema(graph.directed, *sizes, tuple(kinds), tuple(links), tuple(rules), rdf_terms(membership))
+    terms, totals = rdf_terms(membership), tuple(totals_of(membership, links))
+    return Schema(graph.directed, *sizes, tuple(kinds), tuple(links), tuple(rules), terms, totals)

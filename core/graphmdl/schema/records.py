@@ -146,6 +146,23 @@ class Link(NamedTuple):
         )
 
 
+class Total(NamedTuple):
+    """The outgoing (`forward`) or else the incoming edges of one type at a kind, to whichever other kinds."""
+
+    kind: str
+    type: str
+    forward: bool
+    degrees: Degrees
+
+    def as_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "type": self.type, "forward": self.forward, **self.degrees.as_json()}
+
+    @classmethod
+    def of_json(cls, given: Json) -> Self:
+        names = _required(given, "kind", str), _required(given, "type", str)
+        return cls(*names, _required(given, "forward", bool), Degrees.of_json(given))
+
+
 class Step(NamedTuple):
     """Along an edge of this type, or against it, to a vertex of a kind. None stands for any vertex."""
 
@@ -235,6 +252,7 @@ class Schema:
     links: tuple[Link, ...]
     rules: tuple[Rule, ...]
     rdf: RdfTerms | None = None
+    totals: tuple[Total, ...] = ()
 
     @cached_property
     def kind(self) -> Mapping[str, Kind]:
@@ -277,6 +295,7 @@ class Schema:
             "edges": self.edges,
             "kinds": [kind.as_json() for kind in self.kinds],
             "links": [link.as_json() for link in self.links],
+            "totals": [total.as_json() for total in self.totals],
             "rules": [rule.as_json() for rule in self.rules],
             **({"rdf": self.rdf._asdict()} if self.rdf else {}),
         }
@@ -296,12 +315,14 @@ class Schema:
             tuple(map(Link.of_json, _required(given, "links", list))),
             tuple(map(Rule.of_json, _optional(given, "rules", list) or ())),
             RdfTerms.of_json(given["rdf"]) if given.get("rdf") else None,
+            tuple(map(Total.of_json, _optional(given, "totals", list) or ())),
         )
         if len(schema.kind) < len(schema.kinds):
             raise InputError("two kinds of the schema have the same name")
         named = {name for link in schema.links for name in (link.source, link.target)}
         named.update(name for rule in schema.rules for name in rule.kinds if name is not None)
         named.update(name for kind in schema.kinds for name in kind.within)
+        named.update(total.kind for total in schema.totals)
         if unknown := sorted(named - schema.kind.keys()):
             raise InputError(f"the schema refers to {unknown[0]!r}, which is not among its kinds")
         return schema

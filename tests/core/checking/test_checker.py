@@ -197,3 +197,15 @@ def test_with_the_schema_before_it_each_error_is_new_once():
 def test_properties_that_were_all_lost_are_missing():
     graph = replace(Shop().graph(), edge_properties=None)
     assert [each.about.property for each in check_graph(graph, stored()).violations] == ["quantity"]
+
+
+@pytest.mark.parametrize("has_schema", [True, False])
+def test_an_edge_that_may_lead_to_either_of_two_kinds_is_still_needed_once(has_schema):
+    shop = Shop()
+    for n in range(100):
+        shop.add(f"review{n}", "Review")
+        shop.join(f"review{n}", "ABOUT", f"{'product' if n % 2 else 'supplier'}{n % 30}")
+    schema = schema_of(shop.graph()).as_json() if has_schema else None
+    shop.cut("review1", "ABOUT")
+    shop.join("review2", "ABOUT", "product0")
+    assert sorted(told(shop, schema)) == [("missing_link", ["review1"]), ("surplus_link", ["review2"])]
