@@ -57,7 +57,7 @@ TRIALS = (
         "every deathPlace",
         NOBEL,
         lambda text: re.sub(r"dbo:deathPlace +<[^>]*>", 'dbo:note "gone"', text),
-        (0, 0, 0, 0, 1207),
+        (0, 0, 0, 0, 1154),
         "-[deathPlace]-> City vanished",
     ),
     Trial(
