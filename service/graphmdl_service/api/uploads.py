@@ -75,7 +75,9 @@ def preview_upload(files: Files, max_bytes: int, **options: Any) -> Preview:
         table = TablePreview("", None, [_cut(row) for row in result.rows], [])
         return Preview([table], problem=result.cause.replace(prefix, ""), choices=_choices(result, prefix))
     tables = [
-        TablePreview(place.replace(prefix, ""), names and _cut(names), list(map(_cut, rows)), list(roles))
+        TablePreview(
+            place.replace(prefix, ""), _cut(names) if names else None, list(map(_cut, rows)), list(roles)
+        )
         for place, names, rows, roles in shown[:_MOST_TABLES]
     ]
     if isinstance(result, InputError):

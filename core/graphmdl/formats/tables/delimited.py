@@ -139,8 +139,10 @@ def coded(column: Any) -> Coded[Any]:
     encoded = column.dictionary_encode(null_encoding="encode").combine_chunks()
     order = compute.array_sort_indices(encoded.dictionary)
     rank = np.empty(len(order), np.int32)
-    rank[np.from_dlpack(order)] = np.arange(len(order))  # Arrow's `to_numpy` would import pandas.
-    return Coded(encoded.dictionary.take(order).to_pylist(), rank[np.from_dlpack(encoded.indices)])
+    # Arrow's `to_numpy` would import pandas.
+    places, codes = (np.from_dlpack(each).astype(np.int32, copy=False) for each in (order, encoded.indices))
+    rank[places] = np.arange(len(order))
+    return Coded(encoded.dictionary.take(order).to_pylist(), rank[codes])
 
 
 def _stripped(column: Coded[str]) -> Coded[str]:

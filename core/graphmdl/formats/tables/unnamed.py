@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from graphmdl.formats.doubts import AmbiguousTable, Choice
+from graphmdl.formats.doubts import AmbiguousTable, Choice, Options
 from graphmdl.formats.files import listed, quoted
 from graphmdl.formats.tables import conventions
 from graphmdl.formats.tables.first_rows import has_word_above_numbers
@@ -102,7 +102,7 @@ def _refuse_other_kinds(table: Table, places: Sequence[int]) -> None:
         if 2 * sum(are_smiles) > len(are_smiles) > 1:
             has_header = table.names is not None or not are_smiles[0]
             name = table.first_rows()[0][place] if has_header else ""
-            options = (
+            options: Options = (
                 {"smiles_column": name} if name else {"smiles_column": str(place + 1), "header": has_header}
             )
             raise table.ask("a column looks like SMILES", [Choice("read molecules", options)])
