@@ -13,7 +13,7 @@ from graphmdl.insight.chemistry import is_molecular
 from graphmdl.insight.occupants import Place
 from graphmdl.insight.outline import Outline
 from graphmdl.insight.shapes import Shape
-from graphmdl.insight.wording import ANY, PROPERTIES, name_of_labels
+from graphmdl.insight.wording import ANY, PROPERTIES, name_of_labels, percent
 from graphmdl.model.alphabet import Edge
 from graphmdl.model.description import Row
 from graphmdl.model.pattern import Pattern
@@ -101,7 +101,7 @@ def _usual_labels(shape: Shape, vertex: int) -> list[str]:
     labels = shape.graph.labels.take(shape.images_at(vertex))
     counts = labels.counts()
     usual, share = labels.values[int(counts.argmax())], counts.max() / len(labels)
-    return [f"{name_of_labels(usual)} in {share:.0%} of uses"] if usual and 0.5 < share < 0.995 else []
+    return [f"{name_of_labels(usual)} in {percent(share)} of uses"] if usual and share > 0.5 else []
 
 
 def _weighted_lines(shape: Shape, faded: Collection[Edge]) -> list[Line]:

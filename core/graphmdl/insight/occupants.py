@@ -13,9 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphmdl.arrays import Coded, Flags, Int32s, Int64s, groups, spans
-from graphmdl.insight.wording import ANY, name_of_labels
+from graphmdl.insight.wording import ANY, label_name, name_of_labels
 from graphmdl.model.graph import Graph, Labels
-from graphmdl.model.naming import told_from_a_count
 from graphmdl.schema.kinds import Membership
 from graphmdl.schema.records import EdgeTest, Kind
 
@@ -35,7 +34,7 @@ class Place(NamedTuple):
 
     @property
     def alternatives(self) -> list[str]:
-        return [*map(told_from_a_count, self.choices), *(f"({name})" for name in self.inferred)]
+        return [*map(label_name, self.choices), *(f"({name})" for name in self.inferred)]
 
     @property
     def name(self) -> str:

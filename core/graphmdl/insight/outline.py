@@ -25,9 +25,8 @@ class Step(NamedTuple):
         """Such as `DIRECTED`, `incoming ACTED_IN` or `KNOWS, both ways`."""
         if self.forward == self.backward:
             return ", ".join(filter(None, [*self.forward, "both ways"]))
-        return ", ".join(
-            filter(None, self.forward + [f"incoming {label}".strip() for label in self.backward])
-        )
+        labels = self.forward + [f"incoming {label}".strip() for label in self.backward]
+        return labels[0] if len(labels) == 1 else ", ".join(label or "edge" for label in labels)
 
 
 class Branch(NamedTuple):

@@ -12,10 +12,15 @@ _NAMED_LABELS = 3
 
 def name_of_labels(labels: Labels, most: int | None = _NAMED_LABELS) -> str:
     """Such as `Actor:Person {born}`. In braces are the labels that a view made from properties."""
-    own = [told_from_a_count(label) for label in labels if not label.startswith(".")]
+    own = [label_name(label) for label in labels if not label.startswith(".")]
     made = [label[1:] for label in labels if label.startswith(".")]
     name = _first_few(own, " & " if any(":" in label for label in own) else ":", most) or ANY
     return f"{name}{PROPERTIES}{_first_few(made, ', ', most)}}}" if made else name
+
+
+def label_name(label: str) -> str:
+    """In quotes if it could be taken for a count, or for a vertex without labels."""
+    return f"'{label}'" if label == ANY else told_from_a_count(label)
 
 
 def _first_few(labels: list[str], joint: str, most: int | None) -> str:

@@ -75,6 +75,8 @@ def test_damaged_findings_are_refused(tmp_path, findings):
         ("AB", ["00r", "01s", "10s"], True, "an A with a B (s, both ways) and itself (r)"),
         ("ABC", ["01r", "12s", "02t"], True, "an A with a B (r) and a C (t); the B with the C (s)"),
         ("A", [], True, "an A"),
+        ("AB", ["01", "01"], False, "an A with a B (edge, edge)"),
+        ("ABC", ["01r", "20r"], True, "an A with a C (incoming r) and a B (r)"),
     ],
 )
 def test_descriptions(labels, edges, directed, text):
@@ -97,6 +99,7 @@ def test_an_undirected_path_is_written_from_end_to_end():
 
 def test_words_for_labels_and_fractions():
     assert name_of_labels((".born", "7", "Person")) == "'7':Person {born}"
+    assert name_of_labels(("vertex",)) != name_of_labels(())
     assert list(map(percent, (0, 1e-5, 0.126, 0.99999, 1))) == ["0%", "<0.1%", "12.6%", ">99.9%", "100%"]
 
 
