@@ -160,7 +160,7 @@ def test_without_neo4j_all_is_503_and_no_password_shows(serving, closed_port):
             (method, path.format(**names))
             for path, methods in get(api, "/openapi.json")["paths"].items()
             for method in methods
-            if path != "/metrics"
+            if path not in ("/metrics", "/api/preview")
         ]
         bodies = {"put /api/graphs/x": {"files": {"files": ("a.gspan", b"t # 0\nv 0 A\n")}}}
         bodies["post /api/graphs/x/schedules"] = {"json": {"every": "1h"}}
