@@ -25,11 +25,14 @@ function textOf(item) {
   return searchable.get(item);
 }
 
-// A term of one or two letters must be a whole label: "C" is not to find "Cl". A plural finds its singular.
+// Unless it is part of a phrase, a term of one or two letters must be a whole label: "C" is not to find "Cl".
+// A plural finds its singular.
 function matches(item, terms) {
   const { labels, text } = textOf(item);
   const forms = (term) => [term, term.replace(/s$/, ""), term.replace(/es$/, ""), term.replace(/ies$/, "y")];
-  return terms.every((term) => labels.has(term) || forms(term).some((form) => form.length > 2 && text.includes(form)));
+  const isFound = (term) => labels.has(term) || forms(term).some((form) => form.length > 2 && text.includes(form));
+  const isPhrase = terms.some((term) => term.length > 2);
+  return terms.every((term) => isFound(term) || (isPhrase && termsOf(text).includes(term)));
 }
 
 // In a collection's report, this gives a test that also finds a card by the names of its holders.
