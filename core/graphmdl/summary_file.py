@@ -1,6 +1,7 @@
 """The summary file: JSON that holds a whole result, and so the whole graph."""
 
 import sys
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 import orjson
 
+from graphmdl.arrays import Int32s
 from graphmdl.errors import InputError, LossyCoverError
 from graphmdl.formats.files import Reading
 from graphmdl.formats.options import ReadOptions
@@ -18,8 +20,10 @@ from graphmdl.insight.findings import findings_of, findings_of_document
 from graphmdl.insight.shapes import shapes_of
 from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
+from graphmdl.model.ids import JsonIds, NumberedIds
 from graphmdl.model.view import View
 from graphmdl.schema.results import result_schema
+from graphmdl.threads import batches, slices, spread
 
 FORMAT = 1
 _BY_ID_PREFIX = "id-prefix"
@@ -33,8 +37,16 @@ class _MemberByPrefix(dict[str, str]):
 
 
 def summary_document(summary: Description) -> dict[str, Any]:
+    """What the summary file holds, as plain JSON values."""
+    ids, document = np.array(summary.graph.ids, object), document_without_embeddings(summary)
+    for entry, row in zip(document["patterns"], summary.patterns, strict=True):
+        entry["embeddings"] = ids[row.images].tolist()
+    return document
+
+
+def document_without_embeddings(summary: Description) -> dict[str, Any]:
+    """The `summary_document` but for the embeddings, which are nearly all of its size."""
     graph = summary.graph
-    ids = np.array(graph.ids, object)
     return {
         "format": FORMAT,
         "directed": graph.directed,
@@ -51,7 +63,6 @@ def summary_document(summary: Description) -> dict[str, Any]:
                 "usage": row.usage,
                 "code_bits": row.code_bits,
                 "ports": [port._asdict() for port in row.ports],
-                "embeddings": ids[row.images].tolist(),
             }
             for row in summary.patterns
         ],
@@ -62,12 +73,45 @@ def summary_document(summary: Description) -> dict[str, Any]:
 
 
 def write_summary(summary: Description, path: str | PathLike[str]) -> None:
-    document = summary_document(summary)
+    """Write the `summary_document` piece by piece, so that a large one is never held in memory."""
     try:
-        content = orjson.dumps(document, option=orjson.OPT_APPEND_NEWLINE)
+        write_whole(Path(path), _document_pieces(summary, document_without_embeddings(summary)))
     except orjson.JSONEncodeError as error:
         raise InputError(f"{path}: an id, label or name cannot be written: {error}") from None
-    write_whole(Path(path), content)
+
+
+def _document_pieces(summary: Description, document: dict[str, Any]) -> Iterator[bytes]:
+    for place, (name, value) in enumerate(document.items()):
+        yield (b"," if place else b"{") + orjson.dumps(name) + b":"
+        yield from _pattern_pieces(summary, value) if name == "patterns" else [orjson.dumps(value)]
+    yield b"}\n"
+
+
+def _pattern_pieces(summary: Description, entries: list[dict[str, Any]]) -> Iterator[bytes]:
+    """The list of patterns, each with its embeddings."""
+    lists_of = _list_writer(summary.graph.ids)
+    runs = [
+        (number, rows) for number, row in enumerate(summary.patterns) for rows in slices(*row.images.shape)
+    ]
+
+    def written(number: int, rows: slice) -> bytes:
+        lists = lists_of(summary.patterns[number].images[rows])
+        if rows.start:
+            return b"," + lists
+        return (b"]}," if number else b"") + orjson.dumps(entries[number])[:-1] + b',"embeddings":[' + lists
+
+    sizes = [summary.patterns[number].images[rows].size for number, rows in runs]
+    yield b"["
+    yield from spread(lambda batch: b"".join(written(*runs[run]) for run in batch), batches(sizes))
+    yield b"]}]"
+
+
+def _list_writer(ids: Sequence[str]) -> Callable[[Int32s], bytes]:
+    """A function that writes embeddings as JSON lists of ids, with commas between the lists."""
+    if isinstance(ids, NumberedIds):
+        return JsonIds(ids).lists
+    names = np.array(ids, object)
+    return lambda images: orjson.dumps(names[images].tolist())[1:-1]
 
 
 def read_description(path: str | PathLike[str]) -> Description:

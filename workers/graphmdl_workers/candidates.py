@@ -16,7 +16,7 @@ def packed_candidates(given: Any, directed: bool) -> dict[str, Any]:
         return {"patterns": [(item.vertices, item.edges, item.directed) for item in given]}
     members = read(given, directed=directed)
     return {
-        "ids": members.ids,
+        "ids": list(members.ids),
         "labels": list(members.labels),
         "members": members.members and list(members.members),
         "sources": members.sources.tolist(),

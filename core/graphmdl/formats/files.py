@@ -13,7 +13,6 @@ from graphmdl.formats.options import ReadOptions
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _BLOCK = 1 << 22
-_PIECE = 1 << 16
 _MOST_SWELLING = 200  # How many times its size a gzipped file may hold. Real graphs stay far below.
 _ANY_SWELLING_UP_TO = 1 << 26
 _MOST_REPEATING = 10  # How many times their size the files' prefixes, defaults and the like may add.
@@ -84,9 +83,9 @@ class Reading:
         try:
             self._check_size(path, path.stat().st_size)
             with path.open("rb") as stream:
-                content = b"".join(self._blocks(path, stream))
+                content = _joined(self._blocks(path, stream))
             if content.startswith(_GZIP_MAGIC):
-                content = b"".join(self._decompressed(path, io.BytesIO(content)))
+                content = _joined(self._decompressed(path, io.BytesIO(content)))
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"{path}: a damaged gzip file: {error}") from None
         except OSError as error:
@@ -157,6 +156,13 @@ class Reading:
             )
 
 
+def _joined(blocks: Iterator[bytes]) -> bytes:
+    """Unlike `bytes.join`, this never holds the content twice."""
+    buffer = io.BytesIO()
+    buffer.writelines(blocks)
+    return buffer.getvalue()
+
+
 def _check_swelling(path: Path, size: int, packed_size: int) -> None:
     if size > max(_ANY_SWELLING_UP_TO, _MOST_SWELLING * packed_size):
         raise TooLargeError(
@@ -172,14 +178,6 @@ def excess(text: Sized) -> int:
 
 def without_gz(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
-
-
-def whole_lines(text: str, start: int = 0) -> Iterator[str]:
-    """The text in pieces of whole lines, so small that their words stay in the processor's cache."""
-    while start < len(text):
-        end = text.find("\n", start + _PIECE) + 1 or len(text)
-        yield text[start:end]
-        start = end
 
 
 def line_at(text: str, position: int) -> int:

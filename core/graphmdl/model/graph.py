@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from graphmdl.arrays import Coded, Int32s, Int64s, offsets, spans
 from graphmdl.errors import InputError
+from graphmdl.model.ids import NumberedIds
+from graphmdl.threads import for_slices, slices, sort_in_place
 
 NO_LABEL = ""  # The label of an edge that was given none.
 
@@ -36,7 +38,7 @@ class Graph:
     """
 
     directed: bool
-    ids: Sequence[str]
+    ids: Sequence[str]  # On a large graph they may be `NumberedIds`, and not a list.
     labels: Coded[Labels]
     sources: Int32s  # In an undirected graph, the lower end.
     targets: Int32s
@@ -68,31 +70,30 @@ class Graph:
         vocabulary: Vocabulary | None = None,
     ) -> "Graph":
         """Put columns given in any order into the fixed one. Ids must be distinct."""
-        order = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)
         if members is not None:
             members = members.sorted()
-            order = order[np.argsort(members.codes[order], kind="stable")]
+        order = _vertex_order(ids, members)
         number = np.empty(len(ids), np.int32)
-        number[order] = np.arange(len(ids))
-        sources, targets = number[sources], number[targets]
-        if not directed:
-            sources, targets = np.minimum(sources, targets), np.maximum(sources, targets)
+        number[order] = np.arange(len(ids), dtype=np.int32)
         edge_labels = edge_labels.sorted()
-        edge_order = np.argsort(
-            edge_keys(sources, targets, edge_labels.codes, len(ids), len(edge_labels.values)), kind="stable"
-        )
+        keys = _renumbered_keys(directed, number, sources, targets, edge_labels)
+        if edge_properties is not None:
+            edge_properties = _taken(edge_properties, np.argsort(keys, kind="stable"))
+        sort_in_place(keys)
+        sources, targets, codes = _edges_of_keys(keys, len(ids), len(edge_labels.values))
+        del keys
         label_sets = [tuple(sorted(set(names))) for names in labels.values]
         return cls(
             directed=directed,
             ids=_taken(ids, order),
             labels=Coded(label_sets, labels.codes[order]).sorted(),
-            sources=sources[edge_order],
-            targets=targets[edge_order],
-            edge_labels=edge_labels.take(edge_order),
+            sources=sources,
+            targets=targets,
+            edge_labels=Coded(edge_labels.values, codes),
             members=None if members is None else members.take(order),
             classes=classes or {},
             properties=None if properties is None else _taken(properties, order),
-            edge_properties=None if edge_properties is None else _taken(edge_properties, edge_order),
+            edge_properties=edge_properties,
             notes=tuple(notes),
             member_order=tuple(member_order),
             vocabulary=vocabulary,
@@ -130,14 +131,19 @@ class Graph:
         number = {name: index for index, name in enumerate(self.label_names)}
         sizes = np.array([len(names) for names in self.labels.values], np.int64)
         flat = np.array([number[name] for names in self.labels.values for name in names], np.int32)
+        if (sizes == 1).all():
+            return np.arange(self.vertex_count + 1), flat[self.labels.codes]
         counts = sizes[self.labels.codes]
         return offsets(counts), flat[spans(offsets(sizes)[self.labels.codes], counts)]
 
     @cached_property
     def degrees(self) -> Int64s:
         """The number of edges on each vertex. A loop counts once."""
-        ends = np.concatenate((self.sources, self.targets[self.sources != self.targets]))
-        return np.bincount(ends, minlength=self.vertex_count)
+        degrees = np.zeros(self.vertex_count, np.int64)
+        for rows in slices(self.edge_count):
+            sources, targets = self.sources[rows], self.targets[rows]
+            np.add.at(degrees, np.concatenate((sources, targets[sources != targets])), 1)
+        return degrees
 
     @property
     def item_counts(self) -> Int64s:
@@ -187,5 +193,47 @@ def edge_keys(
     return keys
 
 
-def _taken(column: Sequence[Any], rows: NDArray[Any]) -> list[Any]:
+def _vertex_order(ids: Sequence[str], members: Coded[str] | None) -> Int64s:
+    if isinstance(ids, NumberedIds) and members is not None:
+        same = ids.members.sorted()
+        if same.values == members.values and np.array_equal(same.codes, members.codes):
+            return ids.order()
+    ids = ids if isinstance(ids, list) else list(ids)
+    order = np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)
+    return order if members is None else order[np.argsort(members.codes[order], kind="stable")]
+
+
+def _renumbered_keys(
+    directed: bool, number: Int32s, sources: NDArray[Any], targets: NDArray[Any], labels: Coded[str]
+) -> Int64s:
+    """The `edge_keys`, once each vertex has its new `number`."""
+    keys = np.empty(len(sources), np.int64)
+
+    def fill(rows: slice) -> None:
+        firsts, seconds = number[sources[rows]], number[targets[rows]]
+        if not directed:
+            firsts, seconds = np.minimum(firsts, seconds), np.maximum(firsts, seconds)
+        keys[rows] = edge_keys(firsts, seconds, labels.codes[rows], len(number), len(labels.values))
+
+    for_slices(len(keys), fill)
+    return keys
+
+
+def _edges_of_keys(keys: Int64s, vertex_count: int, label_count: int) -> tuple[Int32s, Int32s, Int32s]:
+    """The sources, targets and labels that `edge_keys` stand for."""
+    sources, targets, labels = (np.empty(len(keys), np.int32) for _ in range(3))
+
+    def fill(rows: slice) -> None:
+        pairs = keys[rows] // label_count
+        firsts = pairs // vertex_count
+        sources[rows], targets[rows] = firsts, pairs - firsts * vertex_count
+        labels[rows] = keys[rows] - pairs * label_count
+
+    for_slices(len(keys), fill)
+    return sources, targets, labels
+
+
+def _taken(column: Sequence[Any], rows: NDArray[Any]) -> Sequence[Any]:
+    if isinstance(column, NumberedIds):
+        return column.take(rows)
     return list(map(column.__getitem__, rows.tolist()))

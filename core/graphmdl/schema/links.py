@@ -23,6 +23,7 @@ from graphmdl.schema.kinds import Membership, distinct_kinds
 from graphmdl.schema.properties import properties_of
 from graphmdl.schema.records import Degrees, Link
 from graphmdl.schema.sets import Sets, run_starts, tally
+from graphmdl.threads import slices, spread
 
 _BITS_TO_SPLIT = 1.0  # Smaller kinds must save this much on each edge: they rule out half of the pairs.
 _STRAY_SHARE = 0.02
@@ -48,21 +49,21 @@ class Links(NamedTuple):
 
 def links_of(membership: Membership) -> Links:
     graph, kinds = membership.graph, membership.kinds
-    # An undirected edge is read in both directions, as two arcs.
-    edges = np.arange(graph.edge_count)
-    tails, heads = graph.sources, graph.targets
-    if not graph.directed:
+    tails, heads, types = graph.sources, graph.targets, graph.edge_labels.codes
+    if not graph.directed:  # An undirected edge is read in both directions, as two arcs.
         turned = np.flatnonzero(tails != heads)
-        edges, tails, heads = np.r_[edges, turned], np.r_[tails, heads[turned]], np.r_[heads, tails[turned]]
-    chosen, arcs = _choose(membership, tails, heads, graph.edge_labels.codes[edges])
+        tails, heads, types = (
+            np.r_[tails, heads[turned]],
+            np.r_[heads, tails[turned]],
+            np.r_[types, types[turned]],
+        )
+    chosen, arcs = _choose(membership, tails, heads, types)
     if not chosen:
         return Links([], np.zeros(0))
     source_sizes, target_sizes = membership.sets.sizes[np.array([ends for _, ends in chosen])].T
-    rows, numbers = arcs.pairs()
-    outgoing = _degrees(numbers, tails[rows], source_sizes)
-    incoming = _degrees(numbers, heads[rows], target_sizes)
+    outgoing, incoming = _degrees(arcs, tails, source_sizes), _degrees(arcs, heads, target_sizes)
 
-    members = arcs if graph.directed else _either_way(arcs, edges)
+    members = arcs if graph.directed else _either_way(arcs, turned)
     is_loop, is_parallel = graph.sources == graph.targets, np.zeros(graph.edge_count, bool)
     columns = graph.sources, graph.targets, graph.edge_labels.codes
     is_parallel[1:] = np.logical_and.reduce([column[1:] == column[:-1] for column in columns])
@@ -225,19 +226,19 @@ def _below(kind: int | None, kinds: Sequence[int]) -> Sequence[int]:
     return kinds if kind is None else kinds[: kinds.index(kind) or 1]
 
 
-def _factorize(keys: Int64s) -> tuple[Int64s, Int64s]:
+def _factorize(keys: Int64s) -> tuple[Int64s, NDArray[Any]]:
     """The distinct keys in order, and the place of each key among them."""
     if keys.max(initial=0) > 4 * len(keys):
         return np.unique(keys, return_inverse=True)
     is_used = np.bincount(keys) > 0
-    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[keys]
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[keys]
 
 
-def _either_way(arcs: Sets, edges: Int64s) -> Sets:
-    """The links of each undirected edge: those of its two arcs. The first arcs are the edges, in order."""
-    forward = arcs.cells[: edges.max() + 1]
+def _either_way(arcs: Sets, turned: Int64s) -> Sets:
+    """The links of each undirected edge: those of its two arcs. The edges come first, then those `turned`."""
+    forward = arcs.cells[: len(arcs.cells) - len(turned)]
     reverse_block = np.arange(len(arcs.of_cell))
-    reverse_block[forward[edges[len(forward) :]]] = arcs.cells[len(forward) :]
+    reverse_block[forward[turned]] = arcs.cells[len(forward) :]
     of_cell = [
         sorted({*arcs.of_cell[block], *arcs.of_cell[other]})
         for block, other in enumerate(reverse_block.tolist())
@@ -245,12 +246,21 @@ def _either_way(arcs: Sets, edges: Int64s) -> Sets:
     return Sets(arcs.count, forward, of_cell)
 
 
-def _degrees(links: Int64s, vertices: NDArray[Any], kind_sizes: Int64s) -> list[Degrees]:
-    """For one end of all links at once, from the link and the vertex of each arc."""
-    width = int(vertices.max()) + 1
-    keys, degrees = tally(links * width + vertices)
+def _degrees(arcs: Sets, ends: NDArray[Any], kind_sizes: Int64s) -> list[Degrees]:
+    """For one end of all links at once, from the links and the vertex of each arc."""
+    width = int(ends.max()) + 1
+
+    def keys_of(rows: slice) -> Int64s:
+        places, links = arcs.pairs(rows)
+        keys: Int64s = links * width + ends[rows][places]
+        return keys
+
+    keys, degrees = tally(np.concatenate(list(spread(keys_of, slices(len(ends))))), overwrite=True)
     width_of_degrees = int(degrees.max()) + 1
-    keys, frequencies = tally(keys // width * width_of_degrees + degrees)
+    keys //= width
+    keys *= width_of_degrees
+    keys += degrees
+    keys, frequencies = tally(keys, overwrite=True)
     links, degrees = np.divmod(keys, width_of_degrees)  # A histogram for each link, by ascending degree.
     starts = run_starts(links)
     having = np.add.reduceat(frequencies, starts)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphmdl.arrays import Flags, Int64s, offsets, spans
+from graphmdl.threads import sort_in_place
 
 
 class Sets:
@@ -44,9 +45,10 @@ class Sets:
         return np.repeat(np.arange(len(cells)), lengths), self._flat[spans(self._starts[cells], lengths)]
 
 
-def tally(keys: NDArray[Any]) -> tuple[Int64s, Int64s]:
-    """The distinct keys in ascending order, and how often each occurs."""
-    keys = np.sort(keys)
+def tally(keys: NDArray[Any], overwrite: bool = False) -> tuple[Int64s, Int64s]:
+    """The distinct keys in ascending order, and how often each occurs. `overwrite` spares a copy of them."""
+    keys = keys if overwrite else keys.copy()
+    sort_in_place(keys)
     starts = run_starts(keys)
     return keys[starts], np.diff(starts, append=len(keys))
 

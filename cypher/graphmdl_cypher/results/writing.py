@@ -17,7 +17,7 @@ from graphmdl.arrays import spans
 from graphmdl.model.description import Row
 from graphmdl.options import Progress
 from graphmdl.summary import Summary
-from graphmdl.summary_file import summary_document
+from graphmdl.summary_file import document_without_embeddings
 from graphmdl_cypher import runs
 from graphmdl_cypher.alerts import raise_alert
 from graphmdl_cypher.database import BATCH, Transaction, lock
@@ -90,7 +90,9 @@ class Result:
         cls, summary: Summary, snapshot: Snapshot, scope: Scope, hashes: Hashes, inspection: Inspection
     ) -> "Result":
         graph, bits = summary.graph, summary.bits
-        document = {name: part for name, part in summary_document(summary).items() if name != "patterns"}
+        document = {
+            name: part for name, part in document_without_embeddings(summary).items() if name != "patterns"
+        }
         table = {
             "ratio": summary.ratio,
             **{f"{name}Bits": value for name, value in bits._asdict().items()},

@@ -9,6 +9,7 @@ import typer
 
 from graphmdl.errors import InputError
 from graphmdl.formats.options import ReadOptions
+from graphmdl.threads import using_threads
 from graphmdl_service.cli.candidates import tell_of_candidates
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.progress import showing_progress
@@ -91,12 +92,14 @@ def mine(
     outputs.claim([*files, request.candidates], previous)
     if graph:
         _mine_on_workers(graph, request, outputs, wait)
-    elif address:
-        summary = _mine_here(lambda: read_database(address, request.view, key), request, previous)
-        outputs.write(summary, "database")
-    else:
-        summary = _mine_here(lambda: request.view.apply(read_files(files, reading)), request, previous)
-        outputs.write(summary, Path(files[0]).name.partition(".")[0])
+        return
+    with using_threads(request.options.jobs):
+        if address:
+            summary = _mine_here(lambda: read_database(address, request.view, key), request, previous)
+            outputs.write(summary, "database")
+        else:
+            summary = _mine_here(lambda: request.view.apply(read_files(files, reading)), request, previous)
+            outputs.write(summary, Path(files[0]).name.partition(".")[0])
 
 
 def _mine_on_workers(graph: str, request: "RunRequest", outputs: Outputs, wait: bool) -> None:
