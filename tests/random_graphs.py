@@ -5,6 +5,7 @@ from collections import Counter
 from math import comb, log2
 
 from graphmdl.model.builder import GraphBuilder
+from graphmdl.search.tuning import PARTS
 
 
 def random_graph(seed):
@@ -85,3 +86,10 @@ def naive_bits(summary):
             data += [code(usages, row.key), log2(len(ports) + 1)]
             data += [log2(len(port_vertices)) + code(ports, port) for port in own]
     return sum(model), sum(data)
+
+
+def cut_small_graphs(monkeypatch, part_edges=20):
+    """Have every graph mined in parts, of about this size."""
+    for kind, sizes in PARTS.items():
+        small = {"least_edges": 1, "first_part_edges": part_edges, "second_part_edges": 2 * part_edges}
+        monkeypatch.setitem(PARTS, kind, sizes._replace(**small))

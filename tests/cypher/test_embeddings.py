@@ -7,8 +7,8 @@ import pytest
 from databases import chains, graph_of
 from graphmdl import MiningOptions, Watch
 from graphmdl.matching.halting import Halt
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.matching.listing import Lister
-from graphmdl.matching.site import Site
 from graphmdl.model.pattern import Pattern
 from graphmdl.model.view import View
 from graphmdl.search.frequent.driver import frequent_subgraphs
@@ -37,7 +37,7 @@ def by_cypher(finder, candidates, numbers=None):
 
 
 def in_memory(candidates, numbers=None):
-    lister = Lister(candidates.catalogue, Site(candidates.graph), Halt())
+    lister = Lister(candidates.catalogue, IndexedGraph(candidates.graph), Halt())
     return {number: lister.alone(number).tuples.tolist() for number in numbers or range(len(candidates))}
 
 

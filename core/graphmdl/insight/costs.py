@@ -8,8 +8,8 @@ import numpy as np
 from graphmdl.arrays import Floats, Int32s
 from graphmdl.model.alphabet import Alphabet
 from graphmdl.model.cover import Block, spelled_keys
-from graphmdl.model.description import Description, Row
-from graphmdl.model.ledger import Ledger
+from graphmdl.model.description import Description
+from graphmdl.model.ledger import Ledger, row_bits
 
 
 class Costs(NamedTuple):
@@ -32,8 +32,8 @@ def costs_of(summary: Description) -> Costs:
     for row in summary.patterns:
         items = np.array(alphabet.encode(row.vertices, row.edges), np.int64)
         number = ledger.add_pattern(len(row.vertices), items)
-        row_bits = ledger.patterns["structure_bits"][number] + row.code_bits + _port_table_bits(row)
-        shared = row.code_bits + math.log2(len(row.ports) + 1) + row_bits / row.usage
+        in_model = row_bits(ledger, number, row.code_bits, [port.bits for port in row.ports])
+        shared = row.code_bits + math.log2(len(row.ports) + 1) + in_model / row.usage
         port_bits = np.zeros(len(row.vertices))
         for port in row.ports:
             port_bits[port.vertex] = naming_a_port + port.bits
@@ -49,9 +49,3 @@ def costs_of(summary: Description) -> Costs:
     covered = [row.usage * len(row.edges) for row in summary.patterns]
     edge_rows = np.repeat(np.arange(len(covered), dtype=np.int32), covered)
     return Costs(np.concatenate(edge_bits)[order], vertex_bits, edge_rows[order])
-
-
-def _port_table_bits(row: Row) -> float:
-    count = len(row.vertices)
-    choice = math.log2(count + 1) + math.log2(math.comb(count, len(row.ports)))
-    return choice + sum(port.bits for port in row.ports)

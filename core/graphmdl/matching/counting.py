@@ -12,10 +12,10 @@ from graphmdl.errors import InputError
 from graphmdl.jit import Bundle, entry, kernel
 from graphmdl.matching.catalogue import Catalogue, Drafts
 from graphmdl.matching.halting import Halt, Phase, Result, Task
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.matching.listing import plan_all
 from graphmdl.matching.matcher import Matcher, next_match, start_at
 from graphmdl.matching.plans import NO_PATTERN, RAREST, Plans
-from graphmdl.matching.site import Site
 from graphmdl.matching.walker import Walker, first_from, follow, image_of, next_one
 from graphmdl.model.alphabet import Alphabet
 from graphmdl.model.graph import Graph
@@ -62,7 +62,8 @@ class Finder:
 
     def __init__(self, graph: Graph, jobs: int | None = None) -> None:
         self.graph, self.jobs = graph, jobs
-        self._site, self._catalogue, self._alphabet = Site(graph), Catalogue(graph), Alphabet.of_graph(graph)
+        self._indexed, self._catalogue = IndexedGraph(graph), Catalogue(graph)
+        self._alphabet = Alphabet.of_graph(graph)
         self._first_vertex = offsets(np.bincount(graph.member_codes))
 
     def count(self, patterns: Sequence[Pattern], most: int = 1, members: Int32s | None = None) -> Counts:
@@ -121,7 +122,8 @@ class Finder:
         plan_all(plans, self._catalogue, numbers)
 
         def count_in(members: Int32s) -> Int32s:
-            tally, matcher, done = self._tally(numbers, most, phase.halt), Matcher(plans, self._site.host), 0
+            tally, done = self._tally(numbers, most, phase.halt), 0
+            matcher = Matcher(plans, self._indexed.host)
             while done < len(members) and not phase.halted:
                 tally.reserve(tally.logged + 3 * len(numbers) + _LOG_STEP, "log")
                 done += _count_members(tally, matcher, members[done:])
@@ -132,7 +134,7 @@ class Finder:
         return np.concatenate(_run(phase, count_in, parts)).reshape(-1, 3).T
 
     def _tally(self, numbers: Int32s, most: int, halt: Halt) -> "Tally":
-        walker = Walker(self._catalogue, self._site, halt)
+        walker = Walker(self._catalogue, self._indexed, halt)
         walker.plans.make_room(numbers)
         return Tally(walker, self._first_vertex, numbers, most)
 

@@ -11,9 +11,9 @@ from graphmdl.jit.sorting import sort_by_key
 from graphmdl.matching.catalogue import Catalogue, constraints
 from graphmdl.matching.halting import Halt
 from graphmdl.matching.host import Host
+from graphmdl.matching.indexed_graph import MOST_EMBEDDINGS, IndexedGraph
 from graphmdl.matching.matcher import Matcher, matched_vertex, next_match, start_at
 from graphmdl.matching.plans import NO_PATTERN, RAREST, Plans, add_plan
-from graphmdl.matching.site import MOST_EMBEDDINGS, Site
 from graphmdl.matching.walker import Walker, first_from, follow, image_of, next_one
 
 _STEPS_A_VERTEX = 1 << 22  # Past these, patterns are not matched together, but one by one.
@@ -28,12 +28,12 @@ class Found(NamedTuple):
     crowded: Int64s
 
     @classmethod
-    def of(cls, site: Site, tuples: Int32s) -> "Found":
+    def of(cls, indexed: IndexedGraph, tuples: Int32s) -> "Found":
         """From all of its embeddings."""
         if len(tuples) <= MOST_EMBEDDINGS:
             return cls(tuples, _NO_MEMBERS)
-        members = site.member_of[tuples[:, 0]]
-        is_crowded = np.bincount(members, minlength=site.member_count) > site.most_embeddings
+        members = indexed.member_of[tuples[:, 0]]
+        is_crowded = np.bincount(members, minlength=indexed.member_count) > indexed.most_embeddings
         return cls(tuples[~is_crowded[members]], np.flatnonzero(is_crowded))
 
 
@@ -41,7 +41,7 @@ class Lister(Bundle):
     """One thread's workspace."""
 
     catalogue: Catalogue
-    site: Site
+    indexed: IndexedGraph
     host: Host
     halt: Halt
     walker: Walker
@@ -52,9 +52,9 @@ class Lister(Bundle):
     order: Int32s  # Places in the log.
     keys: Int64s
 
-    def __init__(self, catalogue: Catalogue, site: Site, halt: Halt) -> None:
-        self.catalogue, self.site, self.host, self.halt = catalogue, site, site.host, halt
-        self.walker = Walker(catalogue, site, halt)
+    def __init__(self, catalogue: Catalogue, indexed: IndexedGraph, halt: Halt) -> None:
+        self.catalogue, self.indexed, self.host, self.halt = catalogue, indexed, indexed.host, halt
+        self.walker = Walker(catalogue, indexed, halt)
         self.allocate(_MOST_NUMBERS, "log")
 
     def keep_to(self, copies: Int32s, thinned: Host) -> None:
@@ -68,13 +68,13 @@ class Lister(Bundle):
         plan_all(plans, self.catalogue, patterns)
         if not _match_all(self, Matcher(plans, self.host)):
             return map(self.alone, patterns.tolist())
-        return (Found.of(self.site, tuples) for tuples in self._sorted(patterns))
+        return (Found.of(self.indexed, tuples) for tuples in self._sorted(patterns))
 
     def alone(self, pattern: int) -> Found:
         self.walker.make_room(pattern)
-        self.allocate(self.site.member_count, "is_crowded")
+        self.allocate(self.indexed.member_count, "is_crowded")
         self.logged = member = 0
-        while (member := _walk_members(self, pattern, member)) < self.site.member_count:
+        while (member := _walk_members(self, pattern, member)) < self.indexed.member_count:
             self.reserve(len(self.log) + 1, "log")
         return Found(self._sorted(np.array([pattern], np.int32))[0], np.flatnonzero(self.is_crowded))
 
@@ -119,11 +119,11 @@ def _match_all(lister: Lister, matcher: Matcher) -> bool:
 @entry
 def _walk_members(lister: Lister, pattern: int, first_member: int) -> int:
     """Return the member for which the log has no room, if there is one."""
-    site, walker, log = lister.site, lister.walker, lister.log
+    indexed, walker, log = lister.indexed, lister.walker, lister.log
     follow(walker, pattern, RAREST)
-    for member in range(first_member, site.member_count):
-        logged, allowed = lister.logged, site.most_embeddings[member]
-        for vertex in range(site.first_vertex[member], site.first_vertex[member + 1]):
+    for member in range(first_member, indexed.member_count):
+        logged, allowed = lister.logged, indexed.most_embeddings[member]
+        for vertex in range(indexed.first_vertex[member], indexed.first_vertex[member + 1]):
             found = allowed >= 0 and first_from(walker, vertex)
             while found and allowed >= 0:
                 if logged + walker.count >= len(log):
@@ -136,7 +136,7 @@ def _walk_members(lister: Lister, pattern: int, first_member: int) -> int:
         lister.is_crowded[member] = allowed < 0
         if allowed >= 0:
             lister.logged = logged
-    member_count: int = site.member_count
+    member_count: int = indexed.member_count
     return member_count
 
 
@@ -170,7 +170,7 @@ def _sort_rows(lister: Lister, start: int, end: int, width: int) -> None:
     """Column by column. A row's key holds the start of its run of equal rows, and then its next vertex."""
     keys, order = lister.keys, lister.order
     for row in range(start, end):
-        keys[row] = lister.site.member_of[lister.log[order[row]]]
+        keys[row] = lister.indexed.member_of[lister.log[order[row]]]
     for column in range(width):
         run, tied = start, False
         while run < end:

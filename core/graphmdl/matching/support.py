@@ -34,12 +34,12 @@ class Tally(Bundle):
 
 @entry
 def _count_listed(tally: Tally, pattern: int, tuples: Int32s) -> int:
-    catalogue, site = tally.walker.catalogue, tally.walker.site
+    catalogue, indexed = tally.walker.catalogue, tally.walker.indexed
     record = catalogue.ledger.patterns[pattern]
     width, support = record.vertex_count, 0
-    if site.member_count > 1:
+    if indexed.member_count > 1:
         for row in range(0, len(tuples), width):
-            support += row == 0 or site.member_of[tuples[row]] != site.member_of[tuples[row - width]]
+            support += row == 0 or indexed.member_of[tuples[row]] != indexed.member_of[tuples[row - width]]
         return support
     find_orbits(catalogue, pattern)
     orbit, support = catalogue.orbit[record.first_role :], len(tuples)
@@ -57,7 +57,7 @@ def _count_listed(tally: Tally, pattern: int, tuples: Int32s) -> int:
 @entry
 def _count_walking(tally: Tally, pattern: int, least: int, most: int) -> int:
     walker = tally.walker
-    if walker.site.member_count > 1:
+    if walker.indexed.member_count > 1:
         return _members_holding(walker, pattern, least)
     find_orbits(walker.catalogue, pattern)
     record = walker.catalogue.ledger.patterns[pattern]
@@ -69,12 +69,12 @@ def _count_walking(tally: Tally, pattern: int, least: int, most: int) -> int:
 
 @kernel
 def _members_holding(walker: Walker, pattern: int, least: int) -> int:
-    site, support = walker.site, 0
+    indexed, support = walker.indexed, 0
     follow(walker, pattern, RAREST)
-    for member in range(site.member_count):
-        if support + site.member_count - member < least:
+    for member in range(indexed.member_count):
+        if support + indexed.member_count - member < least:
             break
-        for vertex in range(site.first_vertex[member], site.first_vertex[member + 1]):
+        for vertex in range(indexed.first_vertex[member], indexed.first_vertex[member + 1]):
             if first_from(walker, vertex):
                 support += 1
                 break

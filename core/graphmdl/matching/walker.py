@@ -12,8 +12,8 @@ from graphmdl.jit import Bundle, entry, kernel
 from graphmdl.matching.catalogue import Catalogue, constraints
 from graphmdl.matching.halting import Halt
 from graphmdl.matching.host import NEIGHBOUR_BITS, NEIGHBOUR_MASK, Host, find_arc
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.matching.plans import CLOSE, EXTEND, ORDER, ROOT, Plans, add_plan_from
-from graphmdl.matching.site import Site
 from graphmdl.model.items import MOST_VERTICES
 
 NO_ITEM = -1
@@ -24,7 +24,7 @@ class Walker(Bundle):
     """Call `follow`, then `first_from` for a vertex and `next_one` until either fails."""
 
     catalogue: Catalogue
-    site: Site
+    indexed: IndexedGraph
     host: Host
     halt: Halt
     plans: Plans
@@ -40,11 +40,11 @@ class Walker(Bundle):
     blamed: Int64s  # The registers whose images ruled out some of this one's,
     too_high: Int64s  # and those that did so as a lower bound only: a later, higher image cannot help.
 
-    def __init__(self, catalogue: Catalogue, site: Site, halt: Halt) -> None:
-        self.catalogue, self.site, self.host, self.halt = catalogue, site, site.host, halt
-        self.plans, self.left = Plans(catalogue.ledger), site.copies
+    def __init__(self, catalogue: Catalogue, indexed: IndexedGraph, halt: Halt) -> None:
+        self.catalogue, self.indexed, self.host, self.halt = catalogue, indexed, indexed.host, halt
+        self.plans, self.left = Plans(catalogue.ledger), indexed.copies
         self.plans.leaves_last = True  # Or a hub's leaves would be blamed for holding what a branch wants.
-        self.allocate(site.host.vertex_count, "holder")
+        self.allocate(indexed.host.vertex_count, "holder")
         self.allocate(MOST_VERTICES + 1, "first_step", "images", "arcs", "last_keys", "blamed", "too_high")
 
     def make_room(self, pattern: int) -> None:

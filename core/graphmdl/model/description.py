@@ -14,7 +14,7 @@ from graphmdl.arrays import Coded, Flags, Int32s, T, offsets, spans
 from graphmdl.display import Drawable
 from graphmdl.errors import InputError, LossyCoverError
 from graphmdl.model.alphabet import Alphabet, Edge
-from graphmdl.model.cover import Block, length_of, singleton_cover, uses_of_vertices, verify
+from graphmdl.model.cover import Block, baseline_bits, length_of, verify
 from graphmdl.model.graph import Graph, Labels
 from graphmdl.model.pattern import Pattern
 
@@ -39,7 +39,7 @@ class Row(Drawable):
     """One row of the code table: a pattern, its codes, and its embeddings in the cover."""
 
     pattern: Pattern
-    images: Int32s  # One line of vertex numbers for each embedding, sorted.
+    images: Int32s  # One row of vertex numbers for each embedding, sorted.
     code_bits: float
     ports: tuple[Port, ...]
     ids: Sequence[str]  # Of the whole graph.
@@ -90,7 +90,7 @@ class Description:
         for pattern, images in cover:
             if len(images):
                 parts.setdefault(pattern, []).append(images)
-        images_of = {pattern: sorted_lines(np.concatenate(arrays)) for pattern, arrays in parts.items()}
+        images_of = {pattern: sorted_rows(np.concatenate(arrays)) for pattern, arrays in parts.items()}
         table = sorted(images_of, key=lambda p: (-len(p.edges) * len(images_of[p]), -len(images_of[p]), p))
         alphabet = Alphabet.of_graph(graph)
         if not all(alphabet.spells(pattern.vertices, pattern.edges) for pattern in table):
@@ -98,10 +98,9 @@ class Description:
         blocks = [
             Block(np.array(alphabet.encode(p.vertices, p.edges), np.int64), images_of[p]) for p in table
         ]
-        verify(graph, blocks)
-        total, model = length_of(graph, blocks)
-        bits = Bits(total, model, total - model, length_of(graph, singleton_cover(graph)).total)
-        is_port = uses_of_vertices(graph, images_of.values()) > 1
+        is_port = verify(graph, blocks) > 1
+        total, model = length_of(graph, blocks, is_port)
+        bits = Bits(total, model, total - model, baseline_bits(graph))
         embedding_count = sum(map(len, images_of.values()))
         rows = (
             Row(pattern, images, math.log2(embedding_count / len(images)), _ports(is_port[images]), graph.ids)
@@ -179,7 +178,7 @@ def _canonical(
         yield pattern, images[:, given]
 
 
-def sorted_lines(images: Int32s) -> Int32s:
+def sorted_rows(images: Int32s) -> Int32s:
     # Big-endian bytes sort as the numbers do, and one sort is faster than one for each column.
     lines = np.ascontiguousarray(images, ">i4").view(f"S{4 * images.shape[1]}").ravel()
     return images[np.argsort(lines)]

@@ -7,13 +7,14 @@ The total splits into one term for each pattern in use, which depends on that pa
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from graphmdl.arrays import Floats, Int32s, Int64s
 from graphmdl.jit import Bundle, entry, kernel, slicer
 from graphmdl.jit.hashing import ABSENT, HashIndex, has_room, look_up, mix, store
+from graphmdl.model.codes import GraphCodes, codes_of
 from graphmdl.model.graph import Graph
 from graphmdl.model.items import unpack
 
@@ -36,6 +37,17 @@ PATTERN = np.dtype(
     ],
     align=True,
 )
+
+
+class TableCounts(NamedTuple):
+    """A code table as plain arrays: patterns, laid end to end, with the counts that give their codes."""
+
+    vertex_counts: Int64s
+    item_counts: Int64s
+    items: Int64s
+    usages: Int64s
+    port_usages: Int64s  # Of each vertex of each pattern.
+    port_vertices: int
 
 
 class Ledger(Bundle):
@@ -63,19 +75,13 @@ class Ledger(Bundle):
     stale: Int32s
     stale_count: int
 
-    def __init__(self, graph: Graph) -> None:
-        self.directed = graph.directed
-        self.logarithms = _logarithms(
-            min(20, (graph.edge_count + len(graph.label_lists[1])).bit_length() + 1)
-        )
+    def __init__(self, source: Graph | GraphCodes) -> None:
+        """An empty ledger, which prices patterns by a graph's codes."""
+        codes = codes_of(source) if isinstance(source, Graph) else source
+        self.directed, self.code_bits = codes.directed, codes.code_bits
+        self.most_parallel, self.has_loop = codes.most_parallel, codes.has_loop
+        self.logarithms = _logarithms(min(20, codes.item_count.bit_length() + 1))
         self.index = HashIndex()
-        by_kind = graph.edge_labels.counts(), np.bincount(graph.label_lists[1])
-        self.allocate(2 * max(map(len, by_kind)), "code_bits")
-        for kind, counts in enumerate(by_kind):
-            self.code_bits[kind : 2 * len(counts) : 2] = np.log2(counts.sum() / counts)
-        new_pair = (np.diff(graph.sources) != 0) | (np.diff(graph.targets) != 0)
-        self.most_parallel = np.diff(np.flatnonzero(np.r_[True, new_pair, True])).max()
-        self.has_loop = bool((graph.sources == graph.targets).any())
 
     def make_room(self, patterns: int, items: int) -> None:
         """For this many more patterns, with this many items together."""
@@ -89,6 +95,12 @@ class Ledger(Bundle):
         if not has_room_for(self, 1, len(items)):
             self.make_room(64, 2 * len(items) + 1024)
         return intern(self, vertex_count, np.asarray(items, np.int64))
+
+    def raise_to(self, table: TableCounts) -> None:
+        """Raise each count that is lower than the table's."""
+        self.make_room(len(table.usages), len(table.items))
+        _raise_counts(self, *table[:-1])
+        self.port_vertices = max(self.port_vertices, table.port_vertices)
 
     def items_of(self, pattern: int) -> Int64s:
         start = self.patterns["first_item"][pattern]
@@ -138,6 +150,37 @@ def structure_bits(ledger: Ledger, vertex_count: int, items: Int64s) -> float:
 
 
 @kernel
+def pattern_code_bits(ledger: Ledger, usage: int) -> float:
+    """The length of the code of a pattern with this usage."""
+    return log2(ledger, ledger.embeddings) - log2(ledger, usage)
+
+
+@kernel
+def port_count_bits(ledger: Ledger, ports: int) -> float:
+    """What each embedding of a pattern with so many ports pays to tell its number of port edges."""
+    return log2(ledger, ports + 1)
+
+
+@kernel
+def port_vertex_bits(ledger: Ledger) -> float:
+    """What a port edge pays to name its port vertex."""
+    return log2(ledger, ledger.port_vertices)
+
+
+@kernel
+def port_edge_bits(ledger: Ledger, port_edges: int, usage: int) -> float:
+    """What a port edge pays in all, at a port with this usage among its pattern's `port_edges`."""
+    return port_vertex_bits(ledger) + log2(ledger, port_edges) - log2(ledger, usage)
+
+
+def row_bits(ledger: Ledger, pattern: int, code_bits: float, port_bits: Sequence[float]) -> float:
+    """A pattern's bits in the model, given the lengths of its own code and of its ports' codes."""
+    count = int(ledger.patterns["vertex_count"][pattern])
+    choice = math.log2(count + 1) + math.log2(math.comb(count, len(port_bits)))
+    return float(ledger.patterns["structure_bits"][pattern]) + code_bits + (choice + sum(port_bits))
+
+
+@kernel
 def usage_bits(ledger: Ledger, pattern: int) -> tuple[float, float]:
     """A pattern's bits in the model and in the data, without the logarithms that all patterns share."""
     record = ledger.patterns[pattern]
@@ -155,7 +198,7 @@ def usage_bits(ledger: Ledger, pattern: int) -> tuple[float, float]:
     record.ports, record.port_edges = ports, port_edges
     model += ports * log2(ledger, port_edges)
     data += port_edges * log2(ledger, port_edges)
-    return model, data + record.usage * (log2(ledger, ports + 1) - log2(ledger, record.usage))
+    return model, data + record.usage * (port_count_bits(ledger, ports) - log2(ledger, record.usage))
 
 
 @entry
@@ -174,7 +217,7 @@ def total_bits(ledger: Ledger) -> float:
     return (
         ledger.terms
         + (ledger.embeddings + ledger.patterns_in_use) * log2(ledger, ledger.embeddings)
-        + ledger.port_edges * log2(ledger, ledger.port_vertices)
+        + ledger.port_edges * port_vertex_bits(ledger)
         + universal_bits(ledger.port_vertices)
     )
 
@@ -244,3 +287,23 @@ def intern(ledger: Ledger, vertex_count: int, items: Int64s) -> int:
     ledger.item_count += len(items)
     ledger.role_count += vertex_count
     return pattern
+
+
+@entry
+def _raise_counts(
+    ledger: Ledger,
+    vertex_counts: Int64s,
+    item_counts: Int64s,
+    items: Int64s,
+    usages: Int64s,
+    port_usages: Int64s,
+) -> None:
+    first_item = first_role = 0
+    for row in range(len(usages)):
+        pattern = intern(ledger, vertex_counts[row], items[first_item : first_item + item_counts[row]])
+        record = ledger.patterns[pattern]
+        count_usage(ledger, pattern, max(0, usages[row] - record.usage))
+        for vertex in range(vertex_counts[row]):
+            lacking = port_usages[first_role + vertex] - ledger.port_usage[record.first_role + vertex]
+            count_port(ledger, pattern, vertex, max(0, lacking))
+        first_item, first_role = first_item + item_counts[row], first_role + vertex_counts[row]

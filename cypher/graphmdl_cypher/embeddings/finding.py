@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from graphmdl.arrays import Flags, Int32s, Int64s, groups
-from graphmdl.matching.site import MORE_FOR_EACH_LABEL, MOST_EMBEDDINGS
+from graphmdl.matching.indexed_graph import MORE_FOR_EACH_LABEL, MOST_EMBEDDINGS
 from graphmdl.model.graph import Labels, edge_keys
 from graphmdl_cypher.database import Database
 from graphmdl_cypher.embeddings.routes import Order, Route, Step

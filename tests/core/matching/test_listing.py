@@ -6,15 +6,15 @@ import pytest
 import naive_selection as naive
 from graphmdl import Pattern
 from graphmdl.matching.halting import Halt
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.matching.listing import Lister
-from graphmdl.matching.site import Site
 from graphmdl.matching.support import Tally
 from graphmdl.search.selection.candidates import Candidates
 
 
 def lister_for(graph, patterns):
     candidates = Candidates.of(graph, patterns)
-    return candidates, Lister(candidates.catalogue, Site(graph), Halt())
+    return candidates, Lister(candidates.catalogue, IndexedGraph(graph), Halt())
 
 
 def assert_as_the_twin(graph, patterns):

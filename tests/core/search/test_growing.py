@@ -15,6 +15,7 @@ from graphmdl.search.growing import driver, starts
 from graphmdl.search.growing.lane import Lane
 from graphmdl.search.growing.starts import STARTS
 from graphmdl.search.growing.unlabelling import unlabelled
+from graphmdl.search.tuning import TUNING
 from random_graphs import contents, naive_bits, random_graph
 
 
@@ -55,7 +56,7 @@ def test_a_result_decodes_exactly_and_has_the_bits_it_states(seed):
 @pytest.mark.parametrize("seed", range(100, 130))
 def test_running_bits_equal_recomputed_bits_at_every_pause(seed, start, monkeypatch):
     if seed % 2:
-        monkeypatch.setattr(starts, "_COMMON_LABEL_SET", 3)
+        monkeypatch.setattr(starts, "TUNING", TUNING._replace(common_label_set=3))
     graph = random_graph(seed)
     lane = Lane(graph, 16, str(seed))
     for steps in lane.start(STARTS[start]), lane.round(1.0, np.inf), lane.round(0.0, np.inf):
@@ -194,6 +195,6 @@ def test_public_graphs_compress_as_documented(data, name, directed, ratio):
 
 
 def test_a_large_collection_picks_its_start_from_a_sample(monkeypatch):
-    monkeypatch.setattr(driver, "_SAMPLE_EDGES", 60)
+    monkeypatch.setattr(driver, "TUNING", TUNING._replace(sample_edges=60))
     rings = [labelled(nx.cycle_graph(6), "C")] * 200
     assert [(len(row.edges), row.usage) for row in graphmdl.mine(rings).patterns] == [(6, 200)]

@@ -9,7 +9,7 @@ import pytest
 import graphmdl
 import naive_selection as naive
 from graphmdl import GraphMDLError, InputError, Pattern, Summary, Watch
-from graphmdl.matching import listing, site
+from graphmdl.matching import indexed_graph, listing
 from graphmdl.mining import mine_graph
 from graphmdl.search.selection import covering, sources
 from graphmdl.search.selection.covering import cover_with, table_order
@@ -39,9 +39,9 @@ def test_the_table_is_that_of_the_twin(seed):
 
 
 def crowd_above(count, monkeypatch):
-    monkeypatch.setattr(site, "MOST_EMBEDDINGS", count)
+    monkeypatch.setattr(indexed_graph, "MOST_EMBEDDINGS", count)
     monkeypatch.setattr(listing, "MOST_EMBEDDINGS", count)
-    monkeypatch.setattr(site, "MORE_FOR_EACH_LABEL", 0)
+    monkeypatch.setattr(indexed_graph, "MORE_FOR_EACH_LABEL", 0)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -11,7 +11,7 @@ from graphmdl.jit.warming import compile_modules
 from graphmdl.matching import catalogue, support
 from graphmdl.matching.catalogue import Catalogue, Drafts
 from graphmdl.matching.halting import Phase
-from graphmdl.matching.site import Site
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.matching.support import Tally
 from graphmdl.matching.walker import Walker
 from graphmdl.model.alphabet import Alphabet
@@ -76,10 +76,10 @@ def warm_up() -> None:
 
 def frequent_subgraphs(graph: Graph, options: MiningOptions, watch: Watch, share: float = 1.0) -> Frequent:
     """Every connected pattern with an edge and `options.min_support`, within this share of the time left."""
-    site = Site(graph)
-    least = options.least_support(site.member_count, graph.vertex_count)
+    indexed = IndexedGraph(graph)
+    least = options.least_support(indexed.member_count, graph.vertex_count)
     most_vertices = options.most_vertices(graph.is_collection)
-    moves = Moves(graph, site, least, options.max_candidates, lambda: watch.should_stop)
+    moves = Moves(graph, indexed, least, options.max_candidates, lambda: watch.should_stop)
     phase, own = Phase(watch, options.jobs, share), threading.local()
     workers: list[_Worker] = []
 
@@ -94,7 +94,7 @@ def frequent_subgraphs(graph: Graph, options: MiningOptions, watch: Watch, share
 
     def mine_under(root: int) -> tuple["_Worker", int, int]:
         if not hasattr(own, "worker"):
-            own.worker = _Worker(graph, Tree(graph, site, moves, least, most_vertices), phase)
+            own.worker = _Worker(graph, Tree(graph, indexed, moves, least, most_vertices), phase)
             workers.append(own.worker)
         worker, start = own.worker, own.worker.tree.ledger.pattern_count
         worker.start_at(root)
@@ -148,7 +148,7 @@ class _Worker:
     def _extend_by_walking(self) -> None:
         """Where embeddings are too many to list, as at a hub, look for just enough of each extension's."""
         tree, form = self.tree, self.tree.form
-        self.tally = self.tally or Tally(Walker(Catalogue(self.graph), tree.site, self.phase.halt))
+        self.tally = self.tally or Tally(Walker(Catalogue(self.graph), tree.indexed, self.phase.halt))
         keys = self.miner.keys[: propose(tree, self.miner.keys)].tolist()
         self._make_room(len(keys))
         most = int(tree.levels["support"][tree.depth])

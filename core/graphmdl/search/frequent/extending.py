@@ -50,7 +50,7 @@ class Miner(Bundle):
         self.allocate(8 * most_extensions, "rows", "pairs")
         self.allocate(keys, "group_of", "keys", "chosen")
         self.allocate(min(keys, most_extensions), "groups")
-        self.allocate(tree.site.host.vertex_count, "marks")
+        self.allocate(tree.indexed.host.vertex_count, "marks")
 
 
 @entry
@@ -123,7 +123,7 @@ def _gather(miner: Miner) -> bool:
         stamp = miner.stamp = miner.stamp + tree.most_vertices
         for role in range(width):
             marks[moves.vertex_of[nodes[role]]] = stamp + role
-        member = tree.site.member_of[moves.vertex_of[nodes[0]]]
+        member = tree.indexed.member_of[moves.vertex_of[nodes[0]]]
         for along in range(tree.path_length if may_grow else 1):
             source = tree.path[along]
             first, end = moves.first_arc[nodes[source]], moves.first_arc[nodes[source] + 1]
@@ -172,7 +172,7 @@ def _choose_groups(miner: Miner) -> None:
     for number in range(miner.group_count):
         group = miner.groups[number]
         group.next_pair = UNLISTED
-        if (group.members if miner.tree.site.member_count > 1 else group.count) >= miner.tree.least:
+        if (group.members if miner.tree.indexed.member_count > 1 else group.count) >= miner.tree.least:
             miner.keys[count], miner.chosen[count], count = group.key, number, count + 1
     sort_by_key(miner.keys, miner.chosen, 0, count)
     miner.chosen_count = count
@@ -206,7 +206,7 @@ def _add_children(miner: Miner) -> None:
     for index in range(miner.chosen_count):
         group = miner.groups[miner.chosen[index]]
         first_pair, support = group.next_pair - group.count, group.members
-        if tree.site.member_count == 1:
+        if tree.indexed.member_count == 1:
             support = _least_images(miner, first_pair, group.next_pair)
         if support >= tree.least:
             add_child(tree, group.key, support, first_pair, group.count)

@@ -13,7 +13,7 @@ from graphmdl.arrays import Int32s, Int64s, groups, offsets, spans
 from graphmdl.errors import InputError
 from graphmdl.jit import Bundle
 from graphmdl.matching.host import NEIGHBOUR_BITS, NEIGHBOUR_MASK
-from graphmdl.matching.site import Site
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.model.graph import Graph
 
 MOVE = np.dtype(
@@ -50,9 +50,9 @@ class Moves(Bundle):
     sources: Int64s
 
     def __init__(
-        self, graph: Graph, site: Site, least: int, limit: int, should_stop: Callable[[], bool]
+        self, graph: Graph, indexed: IndexedGraph, least: int, limit: int, should_stop: Callable[[], bool]
     ) -> None:
-        types = _frequent_types(graph, site, least, limit, should_stop)
+        types = _frequent_types(graph, indexed, least, limit, should_stop)
         self.first_label = offsets(np.array([len(labels) for labels, _ in types], np.int64))
         self.labels = np.array([label for labels, _ in types for label in labels], np.int32)
         vertices = np.concatenate([np.zeros(0, np.int64), *(holders for _, holders in types)])
@@ -60,8 +60,8 @@ class Moves(Bundle):
         self.vertex_of = vertices[order]
         type_of = np.repeat(np.arange(len(types)), [len(holders) for _, holders in types])[order]
 
-        sources, targets, kinds, copies = _arcs_between(site, self.vertex_of)
-        is_link, backwards = sources != targets, site.host.directed * (sources != targets)
+        sources, targets, kinds, copies = _arcs_between(indexed, self.vertex_of)
+        is_link, backwards = sources != targets, indexed.host.directed * (sources != targets)
         sizes = 2, len(types) + 1, len(types) + 1, 2 * len(graph.edge_labels.values) * 2 + 2
         keys, reverse_keys = (
             np.ravel_multi_index((is_link, type_of[one], type_of[other], kind), sizes)
@@ -69,7 +69,7 @@ class Moves(Bundle):
         )
         distinct, first_arcs, numbers = np.unique(keys, return_index=True, return_inverse=True)
         reverse = np.searchsorted(distinct, reverse_keys[first_arcs])
-        places = site.member_of[self.vertex_of[sources]] if site.is_collection else sources
+        places = indexed.member_of[self.vertex_of[sources]] if indexed.is_collection else sources
         supports = np.bincount(_distinct_pairs(numbers, places)[0], minlength=len(distinct))
         frequent = np.flatnonzero(np.minimum(supports, supports[reverse]) >= least)
         frequent = frequent[np.lexsort((np.bincount(numbers)[frequent], is_link[first_arcs[frequent]]))]
@@ -94,7 +94,7 @@ class Moves(Bundle):
 
 
 def _frequent_types(
-    graph: Graph, site: Site, least: int, limit: int, should_stop: Callable[[], bool]
+    graph: Graph, indexed: IndexedGraph, least: int, limit: int, should_stop: Callable[[], bool]
 ) -> list[tuple[list[int], Int64s]]:
     """Each frequent set of labels, with the vertices that have it. The empty set, if a vertex has none."""
     starts, labels = graph.label_lists
@@ -108,8 +108,8 @@ def _frequent_types(
         later = labels[places] > max(names, default=-1)
         owners = owners[later]
         for label, rows in groups(labels[places[later]]):
-            members = site.member_of[owners[rows]]
-            if (1 + np.count_nonzero(np.diff(members)) if site.is_collection else len(rows)) >= least:
+            members = indexed.member_of[owners[rows]]
+            if (1 + np.count_nonzero(np.diff(members)) if indexed.is_collection else len(rows)) >= least:
                 types.append(([*names, label], owners[rows]))
                 room -= len(rows)
         if len(types) > limit + len(graph.label_names) or room < 0:
@@ -117,9 +117,9 @@ def _frequent_types(
     return types if (counts[linked] == 0).any() else types[1:]
 
 
-def _arcs_between(site: Site, vertex_of: Int32s) -> tuple[Int64s, Int64s, Int64s, Int32s]:
+def _arcs_between(indexed: IndexedGraph, vertex_of: Int32s) -> tuple[Int64s, Int64s, Int64s, Int32s]:
     """The nodes, kind and copies of each distinct arc of an edge, for each choice of its ends' types."""
-    host = site.host
+    host = indexed.host
     first_arc = host.first_arc[: host.vertex_count + 1]
     sources = np.repeat(np.arange(host.vertex_count), np.diff(first_arc))
     keys, items = host.arc_keys[: len(sources)], host.arc_items[: len(sources)]
@@ -139,7 +139,7 @@ def _arcs_between(site: Site, vertex_of: Int32s) -> tuple[Int64s, Int64s, Int64s
         first_node[sources] + one,
         first_node[targets] + other,
         keys[arcs] >> NEIGHBOUR_BITS,
-        site.copies[items[arcs]],
+        indexed.copies[items[arcs]],
     )
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from graphmdl.arrays import Int32s, Int64s
 from graphmdl.jit import Bundle, entry, kernel
-from graphmdl.matching.site import Site
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.model.canonical import Form, canonicalize
 from graphmdl.model.graph import Graph
 from graphmdl.model.items import pack
@@ -41,7 +41,7 @@ CHILD = np.dtype([(name, np.int64) for name in ("key", "support", "is_new", "fir
 
 
 class Tree(Bundle):
-    site: Site
+    indexed: IndexedGraph
     moves: Moves
     least: int
     most_vertices: int
@@ -58,8 +58,10 @@ class Tree(Bundle):
     ledger: Ledger  # The frequent patterns so far.
     supports: Int64s
 
-    def __init__(self, graph: Graph, site: Site, moves: Moves, least: int, most_vertices: int) -> None:
-        self.site, self.moves, self.least, self.most_vertices = site, moves, least, most_vertices
+    def __init__(
+        self, graph: Graph, indexed: IndexedGraph, moves: Moves, least: int, most_vertices: int
+    ) -> None:
+        self.indexed, self.moves, self.least, self.most_vertices = indexed, moves, least, most_vertices
         self.form, self.ledger = Form(graph.directed, most_vertices, 0), Ledger(graph)
         self.allocate(most_vertices, "bound", "path")
         self.allocate(2, "levels")

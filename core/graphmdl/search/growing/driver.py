@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from graphmdl.errors import TooLargeError
 from graphmdl.jit.warming import compile_modules
-from graphmdl.model.cover import Block, length_of, singleton_cover
+from graphmdl.model.cover import Block, baseline_bits, singleton_cover
 from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
 from graphmdl.options import (
@@ -17,16 +17,11 @@ from graphmdl.options import (
     thread_count,
 )
 from graphmdl.search.growing import merging, offers, recovering, working_cover
-from graphmdl.search.growing.lane import Lane
+from graphmdl.search.growing.lane import Lane, Result
 from graphmdl.search.growing.resuming import Resumed, resumed_cover
 from graphmdl.search.growing.starts import STARTS
+from graphmdl.search.tuning import TUNING
 
-_LEAST_WORK, _WORK_PER_EDGE, _AMPLE_WORK = 40e6, 4000, 1e9
-_MOST_ROUNDS, _COOLING_ROUNDS = 10, 4
-_FAR_BEHIND = 1.08  # A lane whose total exceeds the best by this factor takes up the best cover.
-_SAMPLE_EDGES, _LEAST_STRIDE = 50_000, 8
-_MOST_IMPROVING_LANES = 4
-_EPOCHS = 12  # Of `improve`.
 # Each distinct label may be a pattern of its own, which no stop can spare from being checked and described.
 _LABELS_AT_ANY_LIMIT, _LABELS_A_SECOND = 10_000, 1000
 
@@ -37,14 +32,24 @@ def warm_up() -> None:
 
 
 def grow(
-    graph: Graph, options: MiningOptions, watch: Watch, previous: Description | None = None
+    graph: Graph,
+    options: MiningOptions,
+    watch: Watch,
+    previous: Description | None = None,
+    in_parts: Callable[[], Result] | None = None,
 ) -> list[Block]:
-    """The shortest cover found. Only `--improve-for` and a stop make it depend on a clock or on `jobs`."""
+    """The shortest cover found. Only `--improve-for` and a stop make it depend on a clock or on `jobs`.
+
+    For a large graph, `in_parts` takes the place of the lanes' fresh search.
+    """
     _check_time_limit(graph, options.time_limit)
     search = _Search(graph, options, watch)
     resumed = previous and resumed_cover(graph, previous, search.most_vertices)
     if resumed and 2 * resumed.kept_edges > graph.edge_count:  # Otherwise it is another graph.
         search.resume(resumed)
+    elif in_parts:
+        search.adopt(in_parts())
+        search.unlabel(watch)
     else:
         search.start()
         search.refine()
@@ -67,11 +72,11 @@ def _check_time_limit(graph: Graph, seconds: float | None) -> None:
 
 
 def _work_budget(graph: Graph, merge_work: int) -> float:
-    """Of a lane, with the work that merging took."""
-    more = max(merge_work / 8, merge_work / 2 - _LEAST_WORK)
-    budget = max(_LEAST_WORK, merge_work + min(more, _AMPLE_WORK))
+    """How much work a lane may do in all, given the work that its first merging took."""
+    more = max(merge_work / 8, merge_work / 2 - TUNING.least_work)
+    budget = max(TUNING.least_work, merge_work + min(more, TUNING.ample_work))
     if graph.is_collection:  # Molecules and sentences gain far more from re-covering.
-        return max(budget, min(_WORK_PER_EDGE * graph.edge_count, _AMPLE_WORK))
+        return max(budget, min(TUNING.collection_work_per_edge * graph.edge_count, TUNING.ample_work))
     return budget
 
 
@@ -79,7 +84,7 @@ class _Search:
     def __init__(self, graph: Graph, options: MiningOptions, watch: Watch) -> None:
         self.graph, self.options, self.watch = graph, options, watch
         self.most_vertices, self.jobs = options.most_vertices(graph.is_collection), thread_count(options.jobs)
-        self.baseline = self.least_bits = length_of(graph, singleton_cover(graph)).total
+        self.baseline = self.least_bits = baseline_bits(graph)
         self.lanes: list[Lane] = []
 
     @property
@@ -89,6 +94,9 @@ class _Search:
     def start(self) -> None:
         start_of = {self._add_lane(name): STARTS[name] for name in self._promising_starts()}
         self._run("merging", lambda lane: lane.start(start_of[lane]))
+
+    def adopt(self, found: Result) -> None:
+        self._add_lane().best, self.least_bits = found, min(self.least_bits, found.bits)
 
     def resume(self, resumed: Resumed) -> None:
         self._add_lane().take_up(resumed.kept + resumed.loose)  # Even a stop at once keeps these.
@@ -100,17 +108,17 @@ class _Search:
         budget = _work_budget(self.graph, merge_work)
 
         def rounds(lane: Lane) -> Iterator[None]:
-            if lane.best.bits > _FAR_BEHIND * best.bits:
+            if lane.best.bits > TUNING.far_behind * best.bits:
                 lane.take_up(best.cover)
             assert lane.cover
             lane.cover.work = merge_work  # It has waited for the slowest.
             round_work = math.inf
-            for number in range(_MOST_ROUNDS):
+            for number in range(TUNING.most_rounds):
                 work = lane.work
                 if work >= budget:
                     return
-                rounds_left = min((budget - work) / round_work, _MOST_ROUNDS - number)
-                heat = min(1.0, max(0.0, (rounds_left - 1) / _COOLING_ROUNDS))
+                rounds_left = min((budget - work) / round_work, TUNING.most_rounds - number)
+                heat = min(1.0, max(0.0, (rounds_left - 1) / TUNING.cooling_rounds))
                 yield from lane.round(heat, budget)
                 lane.remember()
                 round_work = lane.work - work + 1
@@ -129,7 +137,7 @@ class _Search:
         started = time.monotonic()
         seconds = min(self.options.improve_for, self.watch.deadline - started)
         self.watch = Watch(self.watch.on_progress, self.watch.stop, started + seconds)
-        while len(self.lanes) < min(self.jobs, _MOST_IMPROVING_LANES):
+        while len(self.lanes) < min(self.jobs, TUNING.most_improving_lanes):
             self._add_lane()
         self.lanes = sorted(self.lanes, key=lambda lane: lane.best.bits)[: self.jobs]
         cover, round_seconds = self.leader.best.cover, 0.0
@@ -137,7 +145,7 @@ class _Search:
         def epoch(lane: Lane) -> Iterator[None]:
             nonlocal round_seconds
             lane.take_up(cover)
-            end = time.monotonic() + seconds / _EPOCHS
+            end = time.monotonic() + seconds / TUNING.epochs
             heat = 1.0
             while heat:
                 now = time.monotonic()
@@ -156,8 +164,8 @@ class _Search:
             return [self.options.start]
         if not graph.label_names:  # Then the starts are the same.
             return ["singletons"]
-        stride = graph.edge_count // _SAMPLE_EDGES
-        if not graph.members or not _LEAST_STRIDE <= stride <= graph.member_count // _LEAST_STRIDE:
+        stride, least = graph.edge_count // TUNING.sample_edges, TUNING.least_sample_stride
+        if not graph.members or not least <= stride <= graph.member_count // least:
             return list(STARTS)
         # In a large collection, a sample of members tells which start wins, and that halves the memory.
         quiet = Watch(stop=self.watch.stop, deadline=self.watch.deadline)

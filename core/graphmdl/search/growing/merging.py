@@ -8,12 +8,11 @@ import numpy as np
 
 from graphmdl.arrays import Int32s
 from graphmdl.jit import Bundle, entry, hashing, kernel
-from graphmdl.model.ledger import LEAST_GAIN, has_room_for, log2, total_bits
+from graphmdl.model.ledger import LEAST_GAIN, has_room_for, pattern_code_bits, total_bits
 from graphmdl.search.growing.offers import Offers, is_open, make_offers, saving
 from graphmdl.search.growing.unions import MOST_ITEMS, Union, hold, meet, unite
 from graphmdl.search.growing.working_cover import (
     NONE,
-    ROW_BITS,
     WORK_SLICE,
     WorkingCover,
     commit,
@@ -22,9 +21,8 @@ from graphmdl.search.growing.working_cover import (
     new_stamp,
     roll_back,
 )
+from graphmdl.search.tuning import TUNING
 
-_NEARLY_BEST = 0.9  # Of the best priority, which suffices for a turn.
-_STALE_HUBS = 20  # After merging one in so many embeddings, hubs may hide offers: go through all again.
 _DONE, _PAUSED, _NEEDS_ROOM = range(3)
 
 QUEUED = np.dtype([("priority", np.float32), ("group", np.int32)])
@@ -36,7 +34,7 @@ class Merger(Bundle):
     offers: Offers
     least_usage: int
     allowance: float
-    toll: float
+    gain_per_vertex: float
     merges: int
 
     queue: Annotated[Any, QUEUED]  # A binary heap. An entry lapses when its group is queued again.
@@ -46,10 +44,13 @@ class Merger(Bundle):
     chosen_slots: int
     spent: Int32s  # Of each pattern, embeddings in those offers.
 
-    def __init__(self, cover: WorkingCover, least_usage: int, allowance: float, toll: float) -> None:
-        self.cover, self.least_usage, self.allowance, self.toll = cover, least_usage, allowance, toll
+    def __init__(
+        self, cover: WorkingCover, least_usage: int, allowance: float, gain_per_vertex: float
+    ) -> None:
+        self.cover, self.least_usage = cover, least_usage
+        self.allowance, self.gain_per_vertex = allowance, gain_per_vertex
         self.union = Union(cover)
-        self.allocate(cover.ledger.embeddings // 2 + 1, "chosen")
+        self.allocate((cover.ledger.embeddings - cover.outside) // 2 + 1, "chosen")
         self.start_afresh()
 
     def start_afresh(self) -> None:
@@ -70,15 +71,15 @@ class Merger(Bundle):
 
 
 def merge(
-    cover: WorkingCover, least_usage: int = 2, allowance: float = 0.0, toll: float = 0.0
+    cover: WorkingCover, least_usage: int = 2, allowance: float = 0.0, gain_per_vertex: float = 0.0
 ) -> Iterator[None]:
     """Merge until nothing gains, pausing now and then.
 
-    A merge must leave its pattern with at least `least_usage` embeddings. If that pattern is new, the
-    total may rise by `allowance` bits; a negative allowance asks for that much gain, and `toll` for more, for
-    each vertex of its embeddings.
+    A merge must leave its pattern with at least `least_usage` embeddings. If that pattern is new, the total
+    may rise by `allowance` bits. A negative allowance asks for that much gain instead, and `gain_per_vertex`
+    asks for more, for each vertex of the new embeddings.
     """
-    merger = Merger(cover, least_usage, allowance, toll)
+    merger = Merger(cover, least_usage, allowance, gain_per_vertex)
     most_offers = math.inf
     while True:
         merger.make_room()
@@ -86,7 +87,7 @@ def merge(
         offer_count = merger.offers.offer_count
         if merger.merges and most_offers == math.inf:
             most_offers = max(1.6 * offer_count, 1 << 21)
-        if status == _DONE and merger.merges * _STALE_HUBS <= cover.ledger.embeddings:
+        if status == _DONE and merger.merges * TUNING.stale_hubs <= cover.ledger.embeddings - cover.outside:
             return
         if status == _DONE or offer_count > most_offers:
             merger.start_afresh()
@@ -109,7 +110,8 @@ def _merge_on(merger: Merger, work_limit: int) -> int:
         if group == NONE:
             return _DONE
         gain = _estimate(merger, group, _choose_offers(merger, group))
-        if merger.queue_length and _priority(merger, group, gain) < _NEARLY_BEST * merger.queue[0].priority:
+        priority = _priority(merger, group, gain)
+        if merger.queue_length and priority < TUNING.nearly_best * merger.queue[0].priority:
             _enqueue(merger, group, gain)
         elif gain > 0 and not _try_group(merger, group, gain):
             _enqueue(merger, group, gain)
@@ -123,16 +125,16 @@ def _estimate(merger: Merger, number: int, refund: float) -> float:
     usage = 0 if group.pattern == NONE else ledger.patterns[group.pattern].usage
     if group.count == 0 or group.count + usage < merger.least_usage:
         return 0.0
-    code_bits = log2(ledger, ledger.embeddings) - log2(ledger, group.count + usage)
-    model_bits = 0.0 if usage else group.structure_bits + ROW_BITS - merger.allowance
+    code_bits = pattern_code_bits(ledger, group.count + usage)
+    model_bits = 0.0 if usage else group.structure_bits + TUNING.row_bits - merger.allowance
     gain: float = group.saving - group.count * code_bits - model_bits + refund - group.correction
     return gain
 
 
 @kernel
 def _priority(merger: Merger, group: int, gain: float) -> float:
-    """Between the gain of the group (focus 0) and the gain of one of its merges (focus 1)."""
-    priority: float = gain / max(1, merger.offers.groups[group].count) ** merger.cover.focus
+    """Between the gain of the group (at power 0) and the gain of one of its merges (at power 1)."""
+    priority: float = gain / max(1, merger.offers.groups[group].count) ** merger.cover.ranking_power
     return priority
 
 
@@ -177,7 +179,7 @@ def _choose_offers(merger: Merger, number: int) -> float:
 def _spend(merger: Merger, pattern: int) -> float:
     record = merger.cover.ledger.patterns[pattern]
     merger.spent[pattern] += 1
-    return record.structure_bits + ROW_BITS if merger.spent[pattern] == record.usage else 0.0
+    return record.structure_bits + TUNING.row_bits if merger.spent[pattern] == record.usage else 0.0
 
 
 @kernel
@@ -196,7 +198,8 @@ def _try_group(merger: Merger, number: int, estimate: float) -> bool:
         group.pattern = unite(union)
         united += 1
     hold(union, NONE)
-    gain = before - total_bits(cover.ledger) + is_new * (merger.allowance - merger.toll * merger.chosen_slots)
+    allowance = merger.allowance - merger.gain_per_vertex * merger.chosen_slots
+    gain = before - total_bits(cover.ledger) + is_new * allowance
     if united == merger.chosen_count and gain > LEAST_GAIN:
         commit(cover)
         merger.merges += united

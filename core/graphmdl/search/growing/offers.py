@@ -13,16 +13,19 @@ from graphmdl.jit import Bundle, entry, kernel
 from graphmdl.jit.hashing import ABSENT, HashIndex, has_room, look_up, mix, store
 from graphmdl.jit.sorting import sort_by_key
 from graphmdl.model.canonical import invariant, load
-from graphmdl.model.ledger import log2, pattern_items, structure_bits
+from graphmdl.model.ledger import (
+    log2,
+    pattern_code_bits,
+    pattern_items,
+    port_count_bits,
+    port_vertex_bits,
+    structure_bits,
+)
 from graphmdl.search.growing.unions import Union, hold, meet, spell
 from graphmdl.search.growing.working_cover import NONE, WorkingCover, new_stamp, slots_of
+from graphmdl.search.tuning import TUNING
 
-HUB_USES = 8  # A vertex in more embeddings is a hub.
-_KINDS_PAIRED = 5  # With each kind at a hub: so many of the next most common.
-_HUB_REFRESHES = 4  # A hub is paired anew once one in so many of its embeddings is new.
-_KIND_SHIFT = 36
-# Both exceed the exact bits, so that merges finish a vertex's own surroundings before they join at hubs.
-_PORT_WEIGHT, _CLOSING_BITS = 2.0, 10.0
+_KIND_SHIFT = 36  # A key at a hub has the embedding's kind above this bit, and its affinity below.
 
 OFFER = np.dtype([("first", np.int32), ("second", np.int32), ("hub", np.int32), ("next", np.int32)])
 GROUP = np.dtype(
@@ -100,13 +103,13 @@ def make_offers(offers: Offers, work_limit: int) -> bool:
     cover = offers.cover
     while offers.offered < cover.embedding_count and cover.work < work_limit:
         if cover.embeddings[offers.offered].alive:
-            if not _can_add(offers, HUB_USES * len(slots_of(cover, offers.offered))):
+            if not _can_add(offers, TUNING.hub_uses * len(slots_of(cover, offers.offered))):
                 break
             _offer_to_neighbours(offers, offers.offered)
         offers.offered += 1
     while offers.offered == cover.embedding_count and offers.due_count and cover.work < work_limit:
         hub = offers.due_hubs[offers.due_count - 1]
-        if not _can_add(offers, (_KINDS_PAIRED + 1) * cover.vertices[hub].uses):
+        if not _can_add(offers, (TUNING.kinds_paired + 1) * cover.vertices[hub].uses):
             break
         offers.due_count -= 1
         _offer_at_hub(offers, hub)
@@ -125,19 +128,19 @@ def is_open(offers: Offers, offer: int) -> bool:
 def saving(union: Union) -> float:
     """About how many bits the union saves in the data, before paying for its own pattern code."""
     cover, ledger = union.cover, union.cover.ledger
-    bits = 2 * log2(ledger, ledger.embeddings)
-    bits -= log2(ledger, ledger.patterns[cover.embeddings[union.first].pattern].usage)
-    bits -= log2(ledger, ledger.patterns[cover.embeddings[union.second].pattern].usage)
+    bits = pattern_code_bits(ledger, ledger.patterns[cover.embeddings[union.first].pattern].usage)
+    bits += pattern_code_bits(ledger, ledger.patterns[cover.embeddings[union.second].pattern].usage)
     saved_edges = union.shared + union.closed
     ports = union.first_ports + union.second_ports - saved_edges
     port_bits = _port_bits(union, union.first_ports) + _port_bits(union, union.second_ports)
-    bits += _PORT_WEIGHT * (port_bits - _port_bits(union, ports))
-    return bits + saved_edges * log2(ledger, ledger.port_vertices) + union.closed * _CLOSING_BITS
+    bits += TUNING.port_weight * (port_bits - _port_bits(union, ports))
+    return bits + saved_edges * port_vertex_bits(ledger) + union.closed * TUNING.closing_bits
 
 
 @kernel
 def _port_bits(union: Union, ports: int) -> float:
-    return log2(union.cover.ledger, ports + 1) + ports * log2(union.cover.ledger, ports)
+    """An embedding's count of port edges, and their codes if all its ports were equally common."""
+    return port_count_bits(union.cover.ledger, ports) + ports * log2(union.cover.ledger, ports)
 
 
 @kernel
@@ -157,9 +160,9 @@ def _offer_to_neighbours(offers: Offers, embedding: int) -> None:
     hold(offers.union, embedding)
     for role in range(len(slots)):
         vertex = cover.vertices[slots[role].vertex]
-        if vertex.uses >= HUB_USES:
+        if vertex.uses >= TUNING.hub_uses:
             _note_change(offers, slots[role].vertex)
-        if vertex.uses <= HUB_USES:
+        if vertex.uses <= TUNING.hub_uses:
             for place in range(vertex.first_place, vertex.first_place + vertex.uses):
                 other = cover.places[place].embedding
                 if other < embedding and cover.embeddings[other].stamp != stamp:
@@ -172,7 +175,7 @@ def _note_change(offers: Offers, vertex: int) -> None:
     hub = offers.hubs[vertex]
     if hub.changes >= 0:
         hub.changes += 1
-        if _HUB_REFRESHES * hub.changes >= offers.cover.vertices[vertex].uses:
+        if TUNING.hub_refreshes * hub.changes >= offers.cover.vertices[vertex].uses:
             hub.changes = -1  # Due.
             offers.due_hubs[offers.due_count] = vertex
             offers.due_count += 1
@@ -183,15 +186,22 @@ def _offer_at_hub(offers: Offers, hub: int) -> None:
     offers.hubs[hub].changes, offers.hubs[hub].first_offer = 0, offers.offer_count
     kinds, embeddings = _sort_into_kinds(offers, hub), offers.hub_embeddings
     for kind in range(kinds):
-        start, size = offers.kind_starts[kind], -(offers.kind_keys[kind] >> 32)
+        start, size = offers.kind_starts[kind], _kind_size(offers, kind)
         for index in range(size):
             hold(offers.union, embeddings[start + index])
             if index:
                 _offer(offers, embeddings[start + index - 1], hub)
-            for other in range(kind + 1, min(kinds, kind + 1 + _KINDS_PAIRED)):
-                if index >= -(offers.kind_keys[other] >> 32):
+            for other in range(kind + 1, min(kinds, kind + 1 + TUNING.kinds_paired)):
+                if index >= _kind_size(offers, other):
                     break
                 _offer(offers, embeddings[offers.kind_starts[other] + index], hub)
+
+
+@kernel
+def _kind_size(offers: Offers, kind: int) -> int:
+    """A kind's key has its size, negated, in the upper half, so that the most common kind sorts first."""
+    size: int = -(offers.kind_keys[kind] >> 32)
+    return size
 
 
 @kernel

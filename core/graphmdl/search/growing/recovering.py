@@ -15,7 +15,6 @@ from graphmdl.search.growing.tiles import Tiles, find_tiles
 from graphmdl.search.growing.tiling import Tiling, best_tiling
 from graphmdl.search.growing.working_cover import (
     NONE,
-    ROW_BITS,
     WORK_SLICE,
     WorkingCover,
     commit,
@@ -27,12 +26,9 @@ from graphmdl.search.growing.working_cover import (
     slots_of,
     toggle,
 )
+from graphmdl.search.tuning import TUNING
 
 _REGION_EMBEDDINGS, _REGION_SLOTS = MOST_EDGES + MOST_LABELS, 2 * MOST_EDGES + MOST_LABELS
-_STEPS_PER_EDGE = 1000  # Of the matcher, in one region.
-_LEAST_EDGES = 4  # That a region may have, however much it shrinks.
-_MOST_USAGE_PRUNED = 30
-_PRUNING_MARGIN = 16  # Edges around an embedding of a banned pattern that are tiled anew with it.
 
 
 class Recoverer(Bundle):
@@ -60,7 +56,7 @@ class Recoverer(Bundle):
         self.allocate(cover.embedding_count, "visited")
 
     def make_room(self) -> None:
-        regions = 2 * _MOST_USAGE_PRUNED
+        regions = 2 * TUNING.most_usage_pruned
         self.cover.make_room(regions * _REGION_EMBEDDINGS, regions * _REGION_SLOTS)
 
 
@@ -79,7 +75,12 @@ def recover(
 def prune(recoverer: Recoverer, allowance: float, work_limit: float) -> Iterator[None]:
     """Try to do without each rare pattern, least used first. Each may raise the total by `allowance` bits."""
     cover = recoverer.cover
-    rare = [rows for _, rows in cover.embeddings_by_pattern() if len(rows) <= _MOST_USAGE_PRUNED]
+    usages = cover.ledger.patterns["usage"]  # In a part, these include the embeddings of other parts.
+    rare = [
+        rows
+        for pattern, rows in cover.embeddings_by_pattern()
+        if len(rows) == usages[pattern] <= TUNING.most_usage_pruned
+    ]
     embeddings = np.concatenate([np.zeros(0, np.int64), *sorted(rare, key=len)])
     while len(embeddings) and cover.work < work_limit:
         recoverer.make_room()
@@ -132,10 +133,10 @@ def _prune_patterns_of(recoverer: Recoverer, embeddings: Int64s, allowance: floa
 @kernel
 def _try_without(recoverer: Recoverer, pattern: int, embeddings: Int64s, allowance: float) -> None:
     cover, record = recoverer.cover, recoverer.cover.ledger.patterns[pattern]
-    bound, row_bits = total_bits(cover.ledger) + allowance, record.structure_bits + ROW_BITS
+    bound, row_bits = total_bits(cover.ledger) + allowance, record.structure_bits + TUNING.row_bits
     recoverer.tiles.banned = pattern
     for index in range(len(embeddings)):
-        _retile(recoverer, embeddings[index], record.edge_count + _PRUNING_MARGIN)
+        _retile(recoverer, embeddings[index], record.edge_count + TUNING.pruning_margin)
         # Give up once the loss so far is well above these places' share of what the row costs.
         if total_bits(cover.ledger) - bound > row_bits * min(1.0, 3 * (index + 2) / len(embeddings)):
             break
@@ -161,7 +162,7 @@ def _retile(recoverer: Recoverer, seed: int, most_edges: int) -> None:
         return
     is_whole = False
     if gather(region, seed, min(most_edges, recoverer.most_edges)):
-        is_whole = find_tiles(tiles, _STEPS_PER_EDGE * region.edge_count)
+        is_whole = find_tiles(tiles, TUNING.steps_per_edge * region.edge_count)
         partial, bits = best_tiling(recoverer.tiling)
         if partial != NONE and (tiles.banned != NONE or bits < tiles.present_bits - LEAST_GAIN):
             _lay(recoverer, partial)
@@ -169,7 +170,7 @@ def _retile(recoverer: Recoverer, seed: int, most_edges: int) -> None:
     if is_whole:
         recoverer.most_edges = min(MOST_EDGES, recoverer.most_edges + 1)
     elif region.embedding_count:
-        recoverer.most_edges = max(_LEAST_EDGES, recoverer.most_edges * 3 // 4)
+        recoverer.most_edges = max(TUNING.least_region_edges, recoverer.most_edges * 3 // 4)
 
 
 @kernel

@@ -13,11 +13,11 @@ from graphmdl.search.growing.working_cover import (
     random_below,
     slots_of,
 )
+from graphmdl.search.tuning import TUNING
 
 MOST_EDGES = MOST_LABELS = 62
 MOST_VERTICES = MOST_EDGES + 1
 _MOST_ITEMS = 1024
-_NEIGHBOURS_SEEN = 12  # At one vertex.
 
 
 class Region(Bundle):
@@ -62,10 +62,10 @@ def gather(region: Region, seed: int, most_edges: int) -> bool:
         local = 0
         while local < host.vertex_count:
             vertex = cover.vertices[region.vertices[local]]
-            if hubs_too or vertex.uses <= _NEIGHBOURS_SEEN:
+            if hubs_too or vertex.uses <= TUNING.neighbours_seen:
                 # Loose embeddings were placed last, so they end the vertex's list.
                 end = vertex.uses if region.first_loose else 1 + random_below(cover, vertex.uses)
-                for back in range(1, 1 + min(vertex.uses, _NEIGHBOURS_SEEN)):
+                for back in range(1, 1 + min(vertex.uses, TUNING.neighbours_seen)):
                     place = vertex.first_place + end - back + (vertex.uses if back > end else 0)
                     _take(region, cover.places[place].embedding, stamp, most_edges)
             local += 1

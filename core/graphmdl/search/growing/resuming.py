@@ -72,8 +72,8 @@ def _translated(graph: Graph, previous: Description, most_vertices: int) -> Iter
 
 def _claims(keys: list[Int64s]) -> tuple[Int64s, Int64s]:
     """All blocks' keys in one sorted array, and the embedding that claims each."""
-    flat = np.concatenate([np.zeros(0, np.int64), *(lines.ravel() for lines in keys)])
-    widths = np.repeat([lines.shape[1] for lines in keys], [len(lines) for lines in keys]).astype(int)
+    flat = np.concatenate([np.zeros(0, np.int64), *(rows.ravel() for rows in keys)])
+    widths = np.repeat([rows.shape[1] for rows in keys], [len(rows) for rows in keys]).astype(int)
     order = np.argsort(flat)
     return flat[order], np.repeat(np.arange(len(widths)), widths)[order]
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from graphmdl.model.cover import Block
 from graphmdl.model.items import FIRST_SHIFT, SECOND_SHIFT, unpacked
-
-_SHARE_SPLIT = 0.3  # Of a pattern's embeddings. The others keep the whole pattern in the table.
+from graphmdl.search.tuning import TUNING
 
 Item = tuple[int, int, int]
 
@@ -22,7 +21,7 @@ def split(cover: list[Block], chance: float, random: Random) -> Iterator[Block]:
             continue
         usage = len(block.images)
         images = np.roll(block.images, random.randrange(usage), axis=0)
-        count = max(2, int(_SHARE_SPLIT * usage))
+        count = max(2, int(TUNING.share_split * usage))
         for items in halves:
             vertices = sorted({vertex for item in items for vertex in item[:2]})
             number = {vertex: index for index, vertex in enumerate(vertices)}

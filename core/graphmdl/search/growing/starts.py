@@ -7,14 +7,12 @@ from graphmdl.model.alphabet import Alphabet
 from graphmdl.model.cover import Block, edge_singletons, labelled_vertices, vertex_singletons
 from graphmdl.model.graph import Graph, Labels
 from graphmdl.search.growing.unions import MOST_ITEMS
-
-_COMMON_LABEL_SET = 5000  # Vertices.
-_MOST_LABELS_COPIED = 256  # From one vertex to each of its edges.
+from graphmdl.search.tuning import TUNING
 
 
 def labelled_cover(graph: Graph) -> list[Block]:
     """Each edge with all labels of both its ends. A very large set of labels is a pattern of its own."""
-    is_whole = _sizes(graph.labels) > _MOST_LABELS_COPIED
+    is_whole = _sizes(graph.labels) > TUNING.most_labels_copied
     ends = np.stack((graph.sources, graph.targets), axis=1)
     if not graph.directed:  # Equal kinds of edge in one direction, and else the port first.
         rank = 2 * graph.labels.codes[ends] + (graph.degrees[ends] < 2)
@@ -35,7 +33,7 @@ def labelled_cover(graph: Graph) -> list[Block]:
 def near_singleton_cover(graph: Graph) -> list[Block]:
     """Singletons, but a common or a very large set of labels is one pattern: merging would take long."""
     sizes = _sizes(graph.labels)
-    is_whole = (graph.labels.counts() >= _COMMON_LABEL_SET) & (sizes > 1) | (sizes > MOST_ITEMS)
+    is_whole = (graph.labels.counts() >= TUNING.common_label_set) & (sizes > 1) | (sizes > MOST_ITEMS)
     return [*edge_singletons(graph), *_label_blocks(graph, is_whole, np.ones(graph.vertex_count, bool))]
 
 

@@ -11,9 +11,18 @@ from graphmdl.jit.hashing import mix
 from graphmdl.matching.matcher import NO_ARC, Matcher, matched_vertex, next_match, start_at
 from graphmdl.matching.plans import NO_PATTERN
 from graphmdl.model.items import unpack
-from graphmdl.model.ledger import Ledger, log2, pattern_items
+from graphmdl.model.ledger import (
+    Ledger,
+    log2,
+    pattern_code_bits,
+    pattern_items,
+    port_count_bits,
+    port_edge_bits,
+    port_vertex_bits,
+)
 from graphmdl.search.growing.region import MOST_EDGES, MOST_LABELS, MOST_VERTICES, Region
-from graphmdl.search.growing.working_cover import NONE, ROW_BITS, slots_of
+from graphmdl.search.growing.working_cover import NONE, slots_of
+from graphmdl.search.tuning import TUNING
 
 _MOST_TILES, _BUCKETS = 2048, 4096
 
@@ -62,7 +71,7 @@ def find_tiles(tiles: Tiles, budget: int) -> bool:
     tiles.count = 0
     for label in range(region.label_count):
         singleton = region.cover.singletons[region.host.codes[region.label_items[label]] >> 1]
-        tiles.label_costs[label] = _pattern_bits(ledger, singleton) + log2(ledger, ledger.port_vertices)
+        tiles.label_costs[label] = _pattern_bits(ledger, singleton) + port_vertex_bits(ledger)
     _add_present(tiles)
     matcher.budget = budget
     for local in range(region.host.vertex_count):
@@ -143,8 +152,8 @@ def _add_match(tiles: Tiles, pattern: int) -> None:
 def _pattern_bits(ledger: Ledger, pattern: int) -> float:
     """The cost of one embedding's pattern code and port count, and of the pattern if none other needs it."""
     record = ledger.patterns[pattern]
-    bits = log2(ledger, ledger.embeddings) - log2(ledger, record.usage) + log2(ledger, record.ports + 1)
-    return bits if record.usage > 1 else bits + record.structure_bits + ROW_BITS / 2
+    bits = pattern_code_bits(ledger, record.usage) + port_count_bits(ledger, record.ports)
+    return bits if record.usage > 1 else bits + record.structure_bits + TUNING.row_bits / 2
 
 
 @kernel
@@ -152,8 +161,8 @@ def _price(tiles: Tiles) -> None:
     """A tile's cost does not depend on the others: a vertex is a port unless the tile has all of it."""
     region, ledger, tile = tiles.region, tiles.region.cover.ledger, tiles.tiles[tiles.count]
     record = ledger.patterns[tile.pattern]
-    port_edge_bits = log2(ledger, ledger.port_vertices) + log2(ledger, record.port_edges)
-    port_vertex_bits = ledger.port_edges / (max(1, ledger.port_vertices) * np.log(2))
+    # With one port vertex fewer, all port edges together save about this much.
+    inner_vertex_gain = ledger.port_edges / (max(1, ledger.port_vertices) * np.log(2))
     bits, other_labels = _pattern_bits(ledger, tile.pattern), 0
     for role in range(record.vertex_count):
         local = tiles.images[tiles.count * MOST_VERTICES + role]
@@ -161,12 +170,13 @@ def _price(tiles: Tiles) -> None:
         other_labels |= left
         if left or region.is_border[local] or region.edges_at[local] & ~tile.edges:
             usage = ledger.port_usage[record.first_role + role]
-            bits += port_edge_bits - log2(ledger, usage)
+            bits += port_edge_bits(ledger, record.port_edges, usage)
             if not usage:  # One more port: each embedding pays for the count, and the model for its code.
-                bits += record.usage * (log2(ledger, record.ports + 2) - log2(ledger, record.ports + 1))
+                wider = port_count_bits(ledger, record.ports + 1) - port_count_bits(ledger, record.ports)
+                bits += record.usage * wider
                 bits += log2(ledger, record.port_edges + 1) + log2(ledger, record.vertex_count)
         else:
-            bits -= port_vertex_bits
+            bits -= inner_vertex_gain
     tile.bits, tile.other_labels = bits, other_labels
 
 

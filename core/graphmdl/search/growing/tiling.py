@@ -10,8 +10,7 @@ from graphmdl.jit import Bundle, kernel
 from graphmdl.search.growing.region import MOST_EDGES
 from graphmdl.search.growing.tiles import Tiles
 from graphmdl.search.growing.working_cover import NONE
-
-_BEAM = 6
+from graphmdl.search.tuning import TUNING
 
 PARTIAL = np.dtype(
     [
@@ -36,7 +35,7 @@ class Tiling(Bundle):
 
     def __init__(self, tiles: Tiles) -> None:
         self.tiles = tiles
-        self.allocate((MOST_EDGES + 1) * _BEAM, "partials")
+        self.allocate((MOST_EDGES + 1) * TUNING.beam_width, "partials")
         self.allocate(MOST_EDGES + 1, "counts", "limits")
 
 
@@ -56,7 +55,7 @@ def best_tiling(tiling: Tiling) -> tuple[int, float]:
             number = tiles.tiles[number].next
     if not tiling.counts[edge_count]:
         return NONE, np.inf
-    return edge_count * _BEAM, price + tiling.partials[edge_count * _BEAM].excess
+    return edge_count * TUNING.beam_width, price + tiling.partials[edge_count * TUNING.beam_width].excess
 
 
 @kernel
@@ -67,7 +66,7 @@ def _extend_with(tiling: Tiling, edge: int, number: int) -> None:
         tile_excess -= tiles.prices[trailing_zeros(rest)]
         rest &= rest - 1
     region.cover.work += tiling.counts[edge] + 4
-    for parent in range(edge * _BEAM, edge * _BEAM + tiling.counts[edge]):
+    for parent in range(edge * TUNING.beam_width, edge * TUNING.beam_width + tiling.counts[edge]):
         partial = tiling.partials[parent]
         if partial.edges & tile.edges:
             continue
@@ -90,14 +89,14 @@ def _extend_with(tiling: Tiling, edge: int, number: int) -> None:
 def _insert(tiling: Tiling, edges: int, labels: int, excess: float, tile: int, parent: int) -> None:
     """Each beam is kept sorted."""
     partials, edge = tiling.partials, trailing_zeros(~edges)
-    start = edge * _BEAM
+    start = edge * TUNING.beam_width
     place, end = start, start + tiling.counts[edge]
     while place < end and (partials[place].edges != edges or partials[place].labels != labels):
         place += 1
     tiling.tiles.region.cover.work += (end - start) // 2 + 4
     if place < end and partials[place].excess <= excess:
         return
-    if place == end and end - start < _BEAM:
+    if place == end and end - start < TUNING.beam_width:
         tiling.counts[edge] += 1
     elif place == end:
         place -= 1
@@ -112,5 +111,5 @@ def _insert(tiling: Tiling, edges: int, labels: int, excess: float, tile: int, p
         tile,
         parent,
     )
-    if tiling.counts[edge] == _BEAM:
-        tiling.limits[edge] = partials[start + _BEAM - 1].excess
+    if tiling.counts[edge] == TUNING.beam_width:
+        tiling.limits[edge] = partials[start + TUNING.beam_width - 1].excess

@@ -84,7 +84,8 @@ def meet(union: Union, second: int) -> bool:
     union.second_ports, union.shared, union.closed = ports, shared, closed
     cover.work += len(slots) + 8
     items = patterns[first_pattern].item_count + patterns[second_pattern].item_count
-    fits: bool = count <= cover.most_vertices and items <= MOST_ITEMS
+    is_anchor = not (patterns[first_pattern].item_count and patterns[second_pattern].item_count)
+    fits: bool = count <= cover.most_vertices and items <= MOST_ITEMS and not is_anchor
     return fits
 
 

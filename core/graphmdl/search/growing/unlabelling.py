@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphmdl.arrays import Int64s
-from graphmdl.model.cover import Block, graph_keys, spelled_keys
+from graphmdl.arrays import Flags, Int32s
+from graphmdl.model.cover import Block, spelled_labels
 from graphmdl.model.graph import Graph
 from graphmdl.model.items import unpacked
 
@@ -17,7 +17,7 @@ class _Label(NamedTuple):
 
     block: int
     item: int
-    places: Int64s  # In `graph.label_lists`, for each embedding.
+    places: Int32s  # In `graph.label_lists`, for each embedding.
 
 
 class _Role(NamedTuple):
@@ -29,21 +29,26 @@ class _Role(NamedTuple):
 
 def unlabelled(graph: Graph, cover: list[Block]) -> list[Block] | None:
     """None if no label can be spared."""
-    keys = graph_keys(graph)[1]
-    places = [np.searchsorted(keys, spelled_keys(graph, block)[1]) for block in cover]
-    uses = np.bincount(np.concatenate([each.ravel() for each in places]), minlength=len(keys))
+    places = [spelled_labels(graph, block).astype(np.int32) for block in cover]
+    uses = np.zeros(len(graph.label_lists[1]), np.int64)
+    for each in places:
+        np.add.at(uses, each.ravel(), 1)
     labels_in: dict[_Role, list[_Label]] = defaultdict(list)
     for number, block in enumerate(cover):
-        if graph.directed or (uses[places[number]] > 1).all(axis=0).any():
-            for column, item, role in _roles(block, number, graph.directed):
+        # In a directed graph, a label that cannot be spared keeps the others of its role too.
+        is_tried = np.asarray((uses[places[number]] > 1).all(axis=0)) | graph.directed
+        if is_tried.any():
+            for column, item, role in _roles(block, number, graph.directed, is_tried):
                 labels_in[role].append(_Label(number, item, places[number][:, column]))
     dropped: dict[int, list[int]] = defaultdict(list)
     for role in sorted(labels_in, key=lambda role: (role.edges, -len(labels_in[role]))):
-        spelled, counts = np.unique(
-            np.concatenate([each.places for each in labels_in[role]]), return_counts=True
-        )
-        if (uses[spelled] > counts).all():
-            uses[spelled] -= counts
+        spelled = np.concatenate([each.places for each in labels_in[role]])
+        if uses[spelled].min() < 2:
+            continue
+        np.subtract.at(uses, spelled, 1)
+        if not uses[spelled].all():
+            np.add.at(uses, spelled, 1)
+        else:
             for label in labels_in[role]:
                 dropped[label.block].append(label.item)
     if not dropped:
@@ -54,8 +59,8 @@ def unlabelled(graph: Graph, cover: list[Block]) -> list[Block] | None:
     ]
 
 
-def _roles(block: Block, number: int, directed: bool) -> Iterator[tuple[int, int, _Role]]:
-    """Of each label at a vertex with edges: its place among the labels, among the items, and its role.
+def _roles(block: Block, number: int, directed: bool, is_tried: Flags) -> Iterator[tuple[int, int, _Role]]:
+    """Of each tried label at a vertex with edges: its place among the labels, among the items, and its role.
 
     In a directed graph a role is a label with a set of kinds of edge, in whatever pattern. Otherwise a movie
     with three actors might lose a label that one with four keeps, and the two would differ in shape.
@@ -65,7 +70,9 @@ def _roles(block: Block, number: int, directed: bool) -> Iterator[tuple[int, int
         if not code & 1:
             edges_at[first].append((code, "out"))
             edges_at[second].append((code, "in"))
-    for column, item in enumerate(np.flatnonzero(block.items & 1).tolist()):
+    label_items = np.flatnonzero(block.items & 1).tolist()
+    for column in np.flatnonzero(is_tried).tolist():
+        item = label_items[column]
         vertex, _, code = items[item]
         if kinds := frozenset(edges_at[vertex]):
             role = (

@@ -1,21 +1,39 @@
 """The cover under search. A move lifts and places embeddings, and is then committed or rolled back."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from graphmdl.arrays import Int32s, Int64s, groups, offsets
 from graphmdl.jit import Bundle, entry, kernel, slicer
 from graphmdl.jit.hashing import mix
+from graphmdl.model.codes import GraphCodes
 from graphmdl.model.cover import Block, edge_singletons, renumbered
 from graphmdl.model.graph import Graph
 from graphmdl.model.items import label_item, unpack
-from graphmdl.model.ledger import Ledger, count_port, count_usage, intern, pattern_items, total_bits
+from graphmdl.model.ledger import (
+    Ledger,
+    TableCounts,
+    count_port,
+    count_usage,
+    intern,
+    pattern_items,
+    total_bits,
+)
 
 NONE = -1
 WORK_SLICE = 1 << 21  # Between two looks at the clock.
-ROW_BITS = 20.0  # About what a pattern's code and its ports add to the model.
+
+
+class Context(NamedTuple):
+    """What the search of a part knows about the rest of the graph."""
+
+    codes: GraphCodes
+    is_collection: bool
+    table: TableCounts  # How the whole graph's cover uses its common patterns, or is expected to.
+    border: Int32s  # The part's vertices that other parts hold too.
+
 
 VERTEX = np.dtype(
     [
@@ -35,7 +53,7 @@ PLACE = np.dtype([("embedding", np.int32), ("slot", np.int32)])
 class WorkingCover(Bundle):
     ledger: Ledger
     most_vertices: int  # Of a pattern.
-    focus: float  # A group of merges is ranked by its gain over this power of its size.
+    ranking_power: float  # A group of merges is ranked by its gain over this power of its size.
     vertices: Annotated[Any, VERTEX]
     places: Annotated[Any, PLACE]
     labels: Int32s
@@ -44,6 +62,7 @@ class WorkingCover(Bundle):
 
     embeddings: Annotated[Any, EMBEDDING]  # Appended to, and never reused until `compact`.
     embedding_count: int
+    outside: int  # Embeddings of other parts, which only the ledger counts.
     slots: Annotated[Any, SLOT]  # One for each vertex of each embedding.
     slot_count: int
 
@@ -54,15 +73,24 @@ class WorkingCover(Bundle):
     work: int  # Steps of about 10 ns each. Unlike a clock, the count repeats from run to run.
 
     def __init__(
-        self, graph: Graph, blocks: Sequence[Block], most_vertices: int, seed: int, focus: float
+        self,
+        graph: Graph,
+        blocks: Sequence[Block],
+        most_vertices: int,
+        seed: int,
+        ranking_power: float,
+        context: Context | None = None,
     ) -> None:
-        """No two of the blocks' embeddings without edges may cover the same label."""
-        self.ledger, self.most_vertices, self.random = Ledger(graph), most_vertices, seed
-        self.focus = focus
+        self.ledger = Ledger(context.codes if context else graph)
+        self.most_vertices, self.random, self.ranking_power = most_vertices, seed, ranking_power
         label_starts, self.labels = graph.label_lists
         self.allocate(len(self.labels), "label_uses")
         self.allocate(graph.vertex_count + 1, "vertices")
-        first_places = offsets(np.maximum(graph.item_counts, 1))
+        most_uses = graph.item_counts + 1  # An embedding for each edge and label, and an anchor.
+        for items, images in blocks:
+            if (items & 1).all():  # Two parts may have spelled one label, each without an edge.
+                np.add.at(most_uses, images.ravel(), 1)
+        first_places = offsets(most_uses)
         self.vertices["first_place"], self.vertices["first_label"] = first_places, label_starts
         self.vertices["mark"] = NONE
         self.allocate(first_places[-1], "places")
@@ -74,6 +102,24 @@ class WorkingCover(Bundle):
             self.ledger.add_pattern(images.shape[1], items)
         for items, images in renumbered(graph, blocks):
             _place_all(self, self.ledger.add_pattern(images.shape[1], items), images.ravel())
+        if context:
+            self._join(context)
+
+    def _join(self, context: Context) -> None:
+        """Count what lies outside the part, so that moves are judged by the bits of the whole graph."""
+        ledger = self.ledger
+        self.label_uses[self.label_uses == 0] = 1  # Other parts spell these.
+        # An anchor is a bare vertex that stands for the embeddings of other parts, and so keeps a vertex of
+        # the border a port. It is left out of the counts, and no move takes it.
+        bare, anchors = ledger.add_pattern(1, []), len(context.border)
+        self.make_room(anchors, anchors)
+        _place_all(self, bare, context.border)
+        count_usage(ledger, bare, -anchors)
+        ledger.port_usage[ledger.patterns["first_role"][bare]] -= anchors
+        ledger.port_edges -= anchors
+        own = ledger.embeddings
+        ledger.raise_to(context.table)
+        self.outside = ledger.embeddings - own
 
     @property
     def bits(self) -> float:
@@ -89,7 +135,11 @@ class WorkingCover(Bundle):
         return np.flatnonzero(self.ledger.patterns["usage"]).astype(np.int32)
 
     def embeddings_by_pattern(self) -> list[tuple[int, Int64s]]:
-        alive = np.flatnonzero(self.embeddings["alive"][: self.embedding_count])
+        """Without the anchors."""
+        records = self.embeddings[: self.embedding_count]
+        is_bare = self.ledger.patterns["item_count"][records["pattern"]] == 0
+        is_anchor = is_bare & (self.vertices["uses"][self.slots["vertex"][records["first_slot"]]] > 1)
+        alive = np.flatnonzero(records["alive"] & ~is_anchor)
         return [(pattern, alive[rows]) for pattern, rows in groups(self.embeddings["pattern"][alive])]
 
     def blocks(self) -> list[Block]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from graphmdl.arrays import Int32s
 from graphmdl.matching.halting import Phase
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.matching.listing import Lister
-from graphmdl.matching.site import Site
 from graphmdl.model.alphabet import Alphabet
 from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
@@ -43,9 +43,13 @@ def cover_with(graph: Graph, patterns: Sequence[Pattern], jobs: int | None = Non
     if not graph.vertex_count:
         return {}
     warm_up()
-    candidates, site, phase = Candidates.of(graph, list(patterns)), Site(graph), Phase(Watch(), jobs)
-    table = Table(graph, candidates.catalogue, site, phase.halt)
-    _lay_in_stages(table, candidates, site, phase)
+    candidates, indexed, phase = (
+        Candidates.of(graph, list(patterns)),
+        IndexedGraph(graph),
+        Phase(Watch(), jobs),
+    )
+    table = Table(graph, candidates.catalogue, indexed, phase.halt)
+    _lay_in_stages(table, candidates, indexed, phase)
     if phase.watch.should_stop:
         raise KeyboardInterrupt
     cover, alphabet = {}, Alphabet.of_graph(graph)
@@ -58,13 +62,13 @@ def cover_with(graph: Graph, patterns: Sequence[Pattern], jobs: int | None = Non
     return cover
 
 
-def _lay_in_stages(table: Table, candidates: Candidates, site: Site, phase: Phase) -> None:
+def _lay_in_stages(table: Table, candidates: Candidates, indexed: IndexedGraph, phase: Phase) -> None:
     """Each stage is matched on what the earlier ones left, where small patterns have few embeddings."""
-    listers = [Lister(candidates.catalogue, site, phase.halt) for _ in range(phase.threads)]
+    listers = [Lister(candidates.catalogue, indexed, phase.halt) for _ in range(phase.threads)]
     left = table.begin_cover()
 
     def lay(stage: Int32s) -> None:
-        copies, thinned = left.copy(), site.host.thinned(left)
+        copies, thinned = left.copy(), indexed.host.thinned(left)
         for lister in listers:
             lister.keep_to(copies, thinned)
         batches = zip(listers, np.array_split(stage, min(len(listers), len(stage))), strict=False)

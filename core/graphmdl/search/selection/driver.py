@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 from graphmdl.jit.warming import compile_modules
 from graphmdl.matching import catalogue, listing, support
 from graphmdl.matching.halting import Phase
-from graphmdl.matching.site import Site
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.model.cover import Block
 from graphmdl.options import Progress, Watch
-from graphmdl.search.selection import greedy, lines
+from graphmdl.search.selection import greedy, occurrences
 from graphmdl.search.selection.candidates import Candidates
 from graphmdl.search.selection.sources import EmbeddingSource, Matches
 from graphmdl.search.selection.table import Table
@@ -24,21 +24,21 @@ class Selection(NamedTuple):
 
 def warm_up() -> None:
     """Compile the selection, or load it from the cache."""
-    compile_modules([catalogue, listing, support, lines], greedy)
+    compile_modules([catalogue, listing, support, occurrences], greedy)
 
 
 def select(
     candidates: Candidates, watch: Watch, jobs: int | None = None, source: EmbeddingSource | None = None
 ) -> Selection:
-    site = Site(candidates.graph)
-    matches = Matches(candidates, site)
+    indexed = IndexedGraph(candidates.graph)
+    matches = Matches(candidates, indexed)
     matches.find(Phase(watch, jobs, _MATCHING_SHARE), source)
     supports = {number: support for number, support in matches.supports.items() if support}
     trial_order, table_order = _orders(candidates, supports)
     rank = {number: place for place, number in enumerate(table_order)}
 
     phase = Phase(watch, 1)
-    table = Table(candidates.graph, candidates.catalogue, site, phase.halt)
+    table = Table(candidates.graph, candidates.catalogue, indexed, phase.halt)
     baseline = table.bits
 
     def try_all(order: list[int]) -> int:

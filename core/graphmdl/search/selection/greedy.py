@@ -13,7 +13,7 @@ from graphmdl.jit import entry, kernel
 from graphmdl.matching.plans import RAREST
 from graphmdl.matching.walker import first_from, follow, image_of, next_one
 from graphmdl.model.ledger import Ledger, count_usage
-from graphmdl.search.selection.lines import FREE, Greedy, edge_bit, spell
+from graphmdl.search.selection.occurrences import FREE, Greedy, edge_bit, spell
 
 
 @entry
@@ -22,14 +22,15 @@ def choose_members(greedy: Greedy, place: int, is_new: int) -> None:
     entry = greedy.entries[place]
     record = greedy.ledger.patterns[entry.pattern]
     greedy.trial_count = 0
-    for member in range(greedy.site.member_count):
+    for member in range(greedy.indexed.member_count):
         span = entry.first_span + member
         changes = greedy.is_crowded[span]
         for row in range(greedy.spans[span], greedy.spans[span + 1]):
             edges = entry.first_number + row * (record.vertex_count + record.item_count) + record.vertex_count
             edge = 0
             while (
-                edge < record.edge_count and greedy.owner[greedy.lines[edges + edge]] >= entry.rank + is_new
+                edge < record.edge_count
+                and greedy.owner[greedy.occurrences[edges + edge]] >= entry.rank + is_new
             ):
                 edge += 1
             if edge == record.edge_count:
@@ -81,7 +82,7 @@ def settle(greedy: Greedy, keep: int) -> None:
         member = greedy.members[number]
         member.kept, member.draft = member.draft, member.kept
         member.kept_end, member.kept_ports = member.draft_end, member.draft_ports
-        for item in range(greedy.site.first_item[number], greedy.site.first_item[number + 1]):
+        for item in range(greedy.indexed.first_item[number], greedy.indexed.first_item[number + 1]):
             greedy.owner[item] = greedy.draft_owner[item]
 
 
@@ -89,7 +90,7 @@ def settle(greedy: Greedy, keep: int) -> None:
 def locate_embeddings(greedy: Greedy, places: Int64s) -> None:
     """Where in `covers` each embedding of the present cover starts."""
     count = 0
-    for number in range(greedy.site.member_count):
+    for number in range(greedy.indexed.member_count):
         place = greedy.members[number].kept
         while place < greedy.members[number].kept_end:
             places[count], count = place, count + 1
@@ -99,21 +100,21 @@ def locate_embeddings(greedy: Greedy, places: Int64s) -> None:
 @kernel
 def _begin(greedy: Greedy, number: int, rank: int) -> None:
     """Start a draft with what the patterns before this rank have in the present cover."""
-    site, member, covers, uses = greedy.site, greedy.members[number], greedy.covers, greedy.uses
-    first_item, edge_count = site.first_item[number], site.edge_counts[number]
+    indexed, member, covers, uses = greedy.indexed, greedy.members[number], greedy.covers, greedy.uses
+    first_item, edge_count = indexed.first_item[number], indexed.edge_counts[number]
     used_up, more_used_up, free_edges = 0, 0, edge_count
-    for item in range(first_item, site.first_item[number + 1]):
+    for item in range(first_item, indexed.first_item[number + 1]):
         is_covered, edge = greedy.owner[item] < rank, item - first_item
         is_taken = is_covered & (edge < edge_count)
         greedy.draft_owner[item] = greedy.owner[item] if is_covered else FREE
-        greedy.left[item] = site.copies[item] * (1 - is_taken)
+        greedy.left[item] = indexed.copies[item] * (1 - is_taken)
         used_up, more_used_up = (
             used_up | is_taken * edge_bit(edge),
             more_used_up | is_taken * edge_bit(edge - 64),
         )
         free_edges -= is_taken
     member.used_up, member.more_used_up, member.free_edges = used_up, more_used_up, free_edges
-    for vertex in range(site.first_vertex[number], site.first_vertex[number + 1]):
+    for vertex in range(indexed.first_vertex[number], indexed.first_vertex[number + 1]):
         uses[vertex] = 0
     place, shift = member.kept, member.draft - member.kept
     while place < member.kept_end and greedy.ranks[covers[place]] < rank:
@@ -140,11 +141,11 @@ def lay_entry(greedy: Greedy, place: int) -> None:
                     followed = True
                 _lay_walking(greedy, place, number)
             else:
-                _lay_lines(greedy, place, number)
+                _lay_occurrences(greedy, place, number)
 
 
 @kernel
-def _lay_lines(greedy: Greedy, place: int, number: int) -> None:
+def _lay_occurrences(greedy: Greedy, place: int, number: int) -> None:
     entry, member = greedy.entries[place], greedy.members[number]
     record, span = greedy.ledger.patterns[entry.pattern], entry.first_span + number
     if member.free_edges < record.edge_count:
@@ -154,56 +155,56 @@ def _lay_lines(greedy: Greedy, place: int, number: int) -> None:
         member.used_up,
         member.more_used_up,
     )
-    masks = greedy.masks[2 * entry.first_line :]
+    masks = greedy.masks[2 * entry.first_occurrence :]
     for row in range(greedy.spans[span], greedy.spans[span + 1]):
         if not (masks[2 * row] & used_up | masks[2 * row + 1] & more_used_up):
             start = entry.first_number + row * length
-            _take(greedy, place, number, greedy.lines[start : start + length])
+            _take(greedy, place, number, greedy.occurrences[start : start + length])
             used_up, more_used_up = member.used_up, member.more_used_up
 
 
 @kernel
 def _lay_walking(greedy: Greedy, place: int, number: int) -> None:
     walker, record = greedy.walker, greedy.ledger.patterns[greedy.entries[place].pattern]
-    line = greedy.walked[: record.vertex_count + record.item_count]
-    for vertex in range(greedy.site.first_vertex[number], greedy.site.first_vertex[number + 1]):
+    occurrence = greedy.walked[: record.vertex_count + record.item_count]
+    for vertex in range(greedy.indexed.first_vertex[number], greedy.indexed.first_vertex[number + 1]):
         found = first_from(walker, vertex)
         while found:
             for role in range(walker.count):
-                line[role] = image_of(walker, role)
-            spell(greedy, greedy.entries[place].pattern, line)
-            _take(greedy, place, number, line)
+                occurrence[role] = image_of(walker, role)
+            spell(greedy, greedy.entries[place].pattern, occurrence)
+            _take(greedy, place, number, occurrence)
             found = next_one(walker)
 
 
 @kernel
-def _take(greedy: Greedy, place: int, number: int, line: Int32s) -> None:
-    """Add the line to the member's draft, as often as it fits."""
+def _take(greedy: Greedy, place: int, number: int, occurrence: Int32s) -> None:
+    """Add the occurrence to the member's draft, as often as it fits."""
     entry, member, left = greedy.entries[place], greedy.members[number], greedy.left
     record = greedy.ledger.patterns[entry.pattern]
     edges, labels = record.vertex_count, record.vertex_count + record.edge_count
     while True:
         for index in range(edges, labels):
-            if not left[line[index]]:
+            if not left[occurrence[index]]:
                 for taken in range(edges, index):
-                    left[line[taken]] += 1
+                    left[occurrence[taken]] += 1
                 return
-            left[line[index]] -= 1
+            left[occurrence[index]] -= 1
         is_useful, again = labels > edges, labels > edges
         for index in range(edges, labels):
-            if not left[line[index]]:
-                greedy.draft_owner[line[index]], again = entry.rank, False
-                edge = line[index] - greedy.site.first_item[number]
+            if not left[occurrence[index]]:
+                greedy.draft_owner[occurrence[index]], again = entry.rank, False
+                edge = occurrence[index] - greedy.indexed.first_item[number]
                 member.used_up |= edge_bit(edge)
                 member.more_used_up |= edge_bit(edge - 64)
-        for index in range(labels, len(line)):
-            is_useful |= greedy.draft_owner[line[index]] == FREE
-            greedy.draft_owner[line[index]] = min(greedy.draft_owner[line[index]], entry.rank)
+        for index in range(labels, len(occurrence)):
+            is_useful |= greedy.draft_owner[occurrence[index]] == FREE
+            greedy.draft_owner[occurrence[index]] = min(greedy.draft_owner[occurrence[index]], entry.rank)
         if is_useful:
             member.free_edges -= record.edge_count
             _write(greedy, number, entry.pattern)
             for role in range(edges):
-                _write_vertex(greedy, number, line[role])
+                _write_vertex(greedy, number, occurrence[role])
         if not again:
             return
 
@@ -211,8 +212,8 @@ def _take(greedy: Greedy, place: int, number: int, line: Int32s) -> None:
 @kernel
 def _finish(greedy: Greedy, number: int) -> None:
     """Give the rest to singletons, and mark the ports."""
-    site, host, member = greedy.site, greedy.site.host, greedy.members[number]
-    for item in range(site.first_item[number], site.first_item[number + 1]):
+    indexed, host, member = greedy.indexed, greedy.indexed.host, greedy.members[number]
+    for item in range(indexed.first_item[number], indexed.first_item[number + 1]):
         if greedy.draft_owner[item] == FREE:
             first, second = host.firsts[item], host.seconds[item]
             if not host.directed and not greedy.is_port[first]:
@@ -228,7 +229,7 @@ def _finish(greedy: Greedy, number: int) -> None:
         for slot in range(place + 1, end):
             greedy.covers[slot] += greedy.uses[greedy.covers[slot] >> 1] > 1
         place = end
-    for vertex in range(site.first_vertex[number], site.first_vertex[number + 1]):
+    for vertex in range(indexed.first_vertex[number], indexed.first_vertex[number + 1]):
         ports += greedy.uses[vertex] > 1
     member.draft_ports = ports
 

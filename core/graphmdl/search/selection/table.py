@@ -6,8 +6,8 @@ from graphmdl.arrays import Int32s, groups
 from graphmdl.errors import GraphMDLError
 from graphmdl.matching.catalogue import Catalogue
 from graphmdl.matching.halting import Halt
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.matching.listing import Found
-from graphmdl.matching.site import Site
 from graphmdl.matching.walker import Walker
 from graphmdl.model.cover import Block, vertex_singletons
 from graphmdl.model.graph import Graph
@@ -22,7 +22,7 @@ from graphmdl.search.selection.greedy import (
     locate_embeddings,
     settle,
 )
-from graphmdl.search.selection.lines import ENTRY, FREE, Greedy, spell_lines
+from graphmdl.search.selection.occurrences import ENTRY, FREE, Greedy, spell_occurrences
 
 _NO_PLACE = -1
 
@@ -30,14 +30,15 @@ _NO_PLACE = -1
 class Table:
     """It starts with singletons alone. Patterns cover in the order of their ranks, lowest first."""
 
-    def __init__(self, graph: Graph, catalogue: Catalogue, site: Site, halt: Halt) -> None:
-        self._ledger, self._site, self._halt = catalogue.ledger, site, halt
+    def __init__(self, graph: Graph, catalogue: Catalogue, indexed: IndexedGraph, halt: Halt) -> None:
+        self._ledger, self._indexed, self._halt = catalogue.ledger, indexed, halt
         self._bare = list(vertex_singletons(graph, slice(0)))
         for items, images in self._bare:
             count_usage(self._ledger, self._ledger.add_pattern(1, items), len(images))
-        self._greedy = _workspace(graph, catalogue, site, halt)
-        self._ends = 0, 0, 0, 0  # Of the spans, words, lines and numbers that are in use.
-        self._has_copies = site.copies.max(initial=0) > 1  # Then owners do not tell what a draft starts with.
+        self._greedy = _workspace(graph, catalogue, indexed, halt)
+        self._ends = 0, 0, 0, 0  # Of the spans, words, occurrences and numbers that are in use.
+        # With equal parallel edges, owners do not tell what a draft starts with.
+        self._has_copies = indexed.copies.max(initial=0) > 1
         self.begin_cover()
         self.finish_cover()
 
@@ -74,7 +75,7 @@ class Table:
     def begin_cover(self) -> Int32s:
         """Start over, to `lay` patterns in turn. The array always tells each item's copies that are left."""
         greedy = self._greedy
-        greedy.trial_count = self._site.member_count
+        greedy.trial_count = self._indexed.member_count
         greedy.trial = np.arange(greedy.trial_count, dtype=np.int32)
         begin_drafts(greedy, 0)
         return greedy.left
@@ -105,14 +106,15 @@ class Table:
 
     def _add(self, pattern: int, rank: int, found: Found) -> int:
         """Enter a pattern without covering anew, and return its place."""
-        greedy, (span, word, line, number), (count, width) = self._greedy, self._ends, found.tuples.shape
+        greedy, (count, width) = self._greedy, found.tuples.shape
+        span, word, occurrence, number = self._ends
         length = width + int(self._ledger.patterns["item_count"][pattern])
-        spans, words = self._site.member_count + 1, len(greedy.on_trial)
-        self._ends = span + spans, word + words, line + count, number + count * length
+        spans, words = self._indexed.member_count + 1, len(greedy.on_trial)
+        self._ends = span + spans, word + words, occurrence + count, number + count * length
         greedy.reserve(self._ends[0], "spans", "is_crowded")
         greedy.reserve(self._ends[1], "holders")
         greedy.reserve(2 * self._ends[2], "masks")
-        greedy.reserve(self._ends[3], "lines")
+        greedy.reserve(self._ends[3], "occurrences")
         greedy.is_crowded[span : self._ends[0]] = False
         if len(found.crowded):
             greedy.is_crowded[span + found.crowded] = True
@@ -122,8 +124,8 @@ class Table:
         greedy.reserve(end + 1, "entries")
         place = self._place(rank)
         self._move_entries(place, place + 1)
-        greedy.entries[place], greedy.entry_count = (pattern, rank, span, word, line, number), end + 1
-        if not spell_lines(greedy, place, found.tuples.reshape(-1)):
+        greedy.entries[place], greedy.entry_count = (pattern, rank, span, word, occurrence, number), end + 1
+        if not spell_occurrences(greedy, place, found.tuples.reshape(-1)):
             raise GraphMDLError("a candidate's embedding is not in the graph: has the graph changed?")
         return place
 
@@ -152,10 +154,10 @@ class Table:
         entries[to * size : to * size + len(moved)] = moved
 
 
-def _workspace(graph: Graph, catalogue: Catalogue, site: Site, halt: Halt) -> Greedy:
+def _workspace(graph: Graph, catalogue: Catalogue, indexed: IndexedGraph, halt: Halt) -> Greedy:
     greedy: Greedy = Greedy()
-    host, ledger = site.host, catalogue.ledger
-    greedy.ledger, greedy.site, greedy.walker = ledger, site, Walker(catalogue, site, halt)
+    host, ledger = indexed.host, catalogue.ledger
+    greedy.ledger, greedy.indexed, greedy.walker = ledger, indexed, Walker(catalogue, indexed, halt)
     greedy.allocate(host.item_count, "owner", "draft_owner", "left")
     greedy.walker.left = greedy.left
     greedy.allocate(host.vertex_count, "uses")
@@ -167,9 +169,9 @@ def _workspace(graph: Graph, catalogue: Catalogue, site: Site, halt: Halt) -> Gr
     greedy.ranks = np.full(ledger.pattern_count, FREE, np.int32)
     # An embedding takes up at most three numbers for each item that it is the first to cover.
     greedy.allocate(6 * host.item_count, "covers")
-    greedy.allocate(site.member_count, "members")
-    greedy.allocate((site.member_count + 63) // 64, "on_trial")
-    starts = 3 * site.first_item[:-1]
+    greedy.allocate(indexed.member_count, "members")
+    greedy.allocate((indexed.member_count + 63) // 64, "on_trial")
+    starts = 3 * indexed.first_item[:-1]
     greedy.members["kept"] = greedy.members["kept_end"] = starts
     greedy.members["draft"] = starts + 3 * host.item_count
     return greedy

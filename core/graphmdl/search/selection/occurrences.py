@@ -7,28 +7,29 @@ import numpy as np
 from graphmdl.arrays import Flags, Int32s, Int64s
 from graphmdl.jit import Bundle, entry, kernel
 from graphmdl.matching.host import arc_kind
-from graphmdl.matching.site import Site
+from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.matching.walker import NO_ITEM, Walker, find_item
 from graphmdl.model.items import unpack
 from graphmdl.model.ledger import Ledger, pattern_items
 
 FREE = np.iinfo(np.int32).max  # The rank of the singletons.
 
-# A pattern in the table. A *line* is one of its embeddings: the vertices, and then the items they spell.
+# A pattern in the table. An *occurrence* lists an embedding's vertices, and then the items they spell.
 ENTRY = np.dtype(
     [
         ("pattern", np.int32),
         ("rank", np.int32),
         ("first_span", np.int64),
         ("first_word", np.int64),
-        ("first_line", np.int64),
+        ("first_occurrence", np.int64),
         ("first_number", np.int64),
     ],
     align=True,
 )
 MEMBER = np.dtype(
     [
-        ("used_up", np.int64),  # A bit for each of its first edges, which rules out most lines in one step.
+        # A bit for each of its first edges, which rules out most occurrences in one step.
+        ("used_up", np.int64),
         ("more_used_up", np.int64),
         ("free_edges", np.int64),
         ("draft", np.int64),  # Where in `covers` its cover on trial starts,
@@ -44,7 +45,7 @@ MEMBER = np.dtype(
 
 class Greedy(Bundle):
     ledger: Ledger
-    site: Site
+    indexed: IndexedGraph
     walker: Walker
     singletons: Int32s  # Of each item code: the pattern for a loop or label, and then for an edge.
     is_port: Flags  # Of each vertex: whether it is one wherever an edge's singleton holds it.
@@ -52,11 +53,11 @@ class Greedy(Bundle):
     entries: Annotated[Any, ENTRY]  # In table order.
     entry_count: int
     ranks: Int32s  # Of each pattern.
-    spans: Int32s  # Of each entry: where each member's lines start, counted from the entry's first.
+    spans: Int32s  # Of each entry: where each member's occurrences start, counted from the entry's first.
     is_crowded: Flags  # Beside `spans`.
     holders: Int64s  # Of each entry: a bit for each member in which it has embeddings.
-    lines: Int32s
-    masks: Int64s  # Two for each line, in the terms of `used_up` and `more_used_up`.
+    occurrences: Int32s
+    masks: Int64s  # Two for each occurrence, in the terms of `used_up` and `more_used_up`.
 
     members: Annotated[Any, MEMBER]
     covers: Int32s  # Each embedding is its pattern, and then `2 * vertex + is a port` for each vertex.
@@ -68,38 +69,36 @@ class Greedy(Bundle):
     left: Int32s
     draft_owner: Int32s
     uses: Int32s
-    walked: Int32s  # One line.
+    walked: Int32s  # One occurrence.
 
 
 @entry
-def spell_lines(greedy: Greedy, place: int, tuples: Int32s) -> bool:
-    """Fill an entry's spans and lines. False if a tuple is no embedding."""
-    site, entry = greedy.site, greedy.entries[place]
+def spell_occurrences(greedy: Greedy, place: int, tuples: Int32s) -> bool:
+    """Fill an entry's spans and occurrences. False if a tuple is no embedding."""
+    indexed, entry = greedy.indexed, greedy.entries[place]
     record = greedy.ledger.patterns[entry.pattern]
     width, member, count = record.vertex_count, 0, len(tuples) // record.vertex_count
     for row in range(count):
         start = entry.first_number + row * (width + record.item_count)
-        line = greedy.lines[start : start + width + record.item_count]
+        occurrence = greedy.occurrences[start : start + width + record.item_count]
         for role in range(width):
-            line[role] = tuples[row * width + role]
-        while member <= site.member_of[line[0]]:
+            occurrence[role] = tuples[row * width + role]
+        while member <= indexed.member_of[occurrence[0]]:
             greedy.spans[entry.first_span + member] = row
             member += 1
-        if not spell(greedy, entry.pattern, line):
+        if not spell(greedy, entry.pattern, occurrence):
             return False
         mask, more = 0, 0
         for index in range(width, width + record.edge_count):
-            edge = line[index] - site.first_item[member - 1]
+            edge = occurrence[index] - indexed.first_item[member - 1]
             mask, more = mask | edge_bit(edge), more | edge_bit(edge - 64)
-        greedy.masks[2 * (entry.first_line + row)], greedy.masks[2 * (entry.first_line + row) + 1] = (
-            mask,
-            more,
-        )
-    for later in range(member, site.member_count + 1):
+        first_mask = 2 * (entry.first_occurrence + row)
+        greedy.masks[first_mask], greedy.masks[first_mask + 1] = mask, more
+    for later in range(member, indexed.member_count + 1):
         greedy.spans[entry.first_span + later] = count
     for word in range(len(greedy.on_trial)):
         greedy.holders[entry.first_word + word] = 0
-    for number in range(site.member_count):
+    for number in range(indexed.member_count):
         span = entry.first_span + number
         if greedy.is_crowded[span] or greedy.spans[span] < greedy.spans[span + 1]:
             greedy.holders[entry.first_word + (number >> 6)] |= 1 << (number & 63)
@@ -107,19 +106,19 @@ def spell_lines(greedy: Greedy, place: int, tuples: Int32s) -> bool:
 
 
 @kernel
-def spell(greedy: Greedy, pattern: int, line: Int32s) -> bool:
-    """Look up the line's items, edges first. False if one is missing."""
+def spell(greedy: Greedy, pattern: int, occurrence: Int32s) -> bool:
+    """Look up the occurrence's items, edges first. False if one is missing."""
     record, items = greedy.ledger.patterns[pattern], pattern_items(greedy.ledger, pattern)
     edge, label = record.vertex_count, record.vertex_count + record.edge_count
     for index in range(len(items)):
         first, second, code = unpack(items[index])
-        item = find_item(greedy.site.host, line[first], arc_kind(code, 0), line[second])
+        item = find_item(greedy.indexed.host, occurrence[first], arc_kind(code, 0), occurrence[second])
         if item == NO_ITEM:
             return False
         if code & 1:
-            line[label], label = item, label + 1
+            occurrence[label], label = item, label + 1
         else:
-            line[edge], edge = item, edge + 1
+            occurrence[edge], edge = item, edge + 1
     return True
 
 

@@ -12,7 +12,7 @@ from graphmdl.model.graph import Graph
 MOST_EMBEDDINGS, MORE_FOR_EACH_LABEL = 10_000, 4
 
 
-class Site(Bundle):
+class IndexedGraph(Bundle):
     """Each member has one range of vertices and one of items. The first of equal parallel edges stands for
     all of them. Members that edges join count as one graph.
     """

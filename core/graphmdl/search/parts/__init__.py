@@ -1,0 +1,1 @@
+"""Mining a large graph in parts, on threads or on workers."""
