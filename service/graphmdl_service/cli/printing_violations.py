@@ -36,7 +36,7 @@ def print_violations(violations: Sequence[Json], top: int, option: str) -> None:
         for case in cases:
             suggested = confidence.get(tuple(case["ids"]))
             advice = "" if suggested is None else f"  suggested, with a confidence of {percent(suggested)}"
-            lines.append(f"  {case['text']}  ({_ids(case['ids'])}){advice}")
+            lines.append(f"  {case['text']}{_ids(case['ids'], case['text'])}{advice}")
         if (rest := each["count"] - len(cases)) > 0:
             lines.append(f"  and {rest:,} more")
         lines.append(each["cypher"].replace("\n", " "))
@@ -51,10 +51,11 @@ def print_outliers(worst: Mapping[str, Sequence[Outlier]]) -> None:
         print(f"Unusual {kind} that the patterns explain worst:\n")
         for each in outliers:
             bits = f"{each.bits:.0f} bits{' per edge' * (kind != 'edges')}, usually {each.usual_bits:.0f}"
-            ids = f"  ({_ids(each.ids)})"
+            ids = _ids(each.ids, each.subject)
             print(f"  {plain(each.subject)}{plain(ids)}\n      {plain(each.reason)} It takes {bits}.")
         print()
 
 
-def _ids(ids: Sequence[str]) -> str:
-    return f"id{'s' * (len(ids) > 1)} {', '.join(ids)}"
+def _ids(ids: Sequence[str], text: str) -> str:
+    """The ids in brackets, unless the text shows them already."""
+    return "" if set(ids) <= set(text.split()) else f"  (id{'s' * (len(ids) > 1)} {', '.join(ids)})"
