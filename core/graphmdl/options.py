@@ -6,10 +6,10 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Literal, NamedTuple, cast, get_args
+from typing import Any, Literal, NamedTuple, cast, get_args
 
 from graphmdl.errors import InputError
 
@@ -92,6 +92,16 @@ class MiningOptions:
         if least > total:
             raise InputError(f"a support of {least:,} is more than the number of {things}, {total:,}")
         return least
+
+
+def fields_among(record: type[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the keywords that name a field of a record, such as `MiningOptions`."""
+    return {each.name: keywords[each.name] for each in fields(record) if each.name in keywords}
+
+
+def require_choice(keyword: str, given: object, choices: Collection[str | None]) -> None:
+    if given not in choices:
+        raise InputError(f"`{keyword}` must be one of {', '.join(filter(None, choices))}, not {given!r}")
 
 
 def thread_count(jobs: int | None) -> int:
