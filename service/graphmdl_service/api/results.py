@@ -1,12 +1,14 @@
 """The routes that read a result."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from fastapi import APIRouter, Query
 
 from graphmdl.insight.documents import exceptions_document
 from graphmdl.insight.exceptions import Kind
+from graphmdl.insight.violations import violations_of
+from graphmdl_cypher.checking.queries import with_queries
 from graphmdl_cypher.database import NotFoundError
 from graphmdl_cypher.records import CodeTable, Embedding, StoredPattern, StoredShape
 from graphmdl_service.api import remembered
@@ -87,16 +89,21 @@ def list_embeddings_of_pattern(
 def list_exceptions(
     client: TheClient,
     table: Table,
-    kind: Kind | None = None,
+    kind: Literal["violations", Kind] | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 10,
 ) -> dict[str, list[dict[str, Any]]]:
-    """The edges, vertices and collection members that the patterns explain worst."""
-    return exceptions_document(remembered.summary(client, table.graph, table.run), limit, kind)
+    """The violations, and the edges, vertices and collection members that the patterns explain worst."""
+    summary = remembered.summary(client, table.graph, table.run)
+    found = {} if kind == "violations" else exceptions_document(summary, limit, kind)
+    if kind in (None, "violations"):
+        verdict = with_queries(violations_of(summary), client.scope(table.graph, table.run))
+        found["violations"] = verdict["violations"][:limit]
+    return found
 
 
 @router.get("/diff")
 def get_diff(client: TheClient, graph: GraphName, run: RunId = None, since: Since = None) -> dict[str, Any]:
-    """Which shapes and patterns appeared, grew, shrank or vanished. Default: since the result before."""
+    """What changed in the data, the schema and the shapes. Default: since the result before."""
     return client.diff(graph, run, since)
 
 
