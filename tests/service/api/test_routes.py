@@ -160,10 +160,11 @@ def test_without_neo4j_all_is_503_and_no_password_shows(serving, closed_port):
             (method, path.format(**names))
             for path, methods in get(api, "/openapi.json")["paths"].items()
             for method in methods
-            if path not in ("/metrics", "/api/preview")
+            if path not in ("/metrics", "/api/preview", "/api/servers")
         ]
         bodies = {"put /api/graphs/x": {"files": {"files": ("a.gspan", b"t # 0\nv 0 A\n")}}}
         bodies["post /api/graphs/x/schedules"] = {"json": {"every": "1h"}}
+        bodies["delete /api/graphs/x/results"] = {"params": {"keep": 1}}
         for response in pool.map(lambda each: api.request(*each, **bodies.get(" ".join(each), {})), requests):
             assert response.status_code == 503, response.url
             assert "secret" not in response.text
