@@ -17,6 +17,7 @@ import csv
 import gzip
 import os
 import time
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -205,6 +206,7 @@ def main() -> None:
     parser.add_argument("--only-fold", type=int, help="counting from 0")
     parser.add_argument("--trees", type=int, default=100)
     given = parser.parse_args()
+    warnings.filterwarnings("ignore", ".*training never saw")
     with rdBase.BlockLogs():
         parts[given.part](given)
 

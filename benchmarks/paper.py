@@ -32,7 +32,17 @@ PARTS = "compression", "accuracy"
 
 
 def compression_rows(data: Path, names: Iterable[str], seed: int) -> Iterator[list[str]]:
-    yield ["graph", "support", "candidates", "seconds", "patterns", "ratio", "median labels", "median ports"]
+    yield [
+        "graph",
+        "support",
+        "candidates",
+        "seconds",
+        "patterns",
+        "fewer by",
+        "ratio",
+        "median labels",
+        "median ports",
+    ]
     warm_up(graphmdl.MiningOptions())
     warm_up(graphmdl.MiningOptions(min_support=1))
     for name in names:
@@ -49,6 +59,7 @@ def compression_rows(data: Path, names: Iterable[str], seed: int) -> Iterator[li
                 f"{summary.run['candidates']['given']:,}" if support else "–",
                 f"{seconds:.1f}",
                 f"{len(summary.patterns):,}",
+                f"{summary.run['candidates']['given'] / len(summary.patterns):,.1f}" if support else "–",
                 f"{summary.ratio:.1%}",
                 f"{median(row.pattern.size for row in rows):g}",
                 f"{median(len(row.ports) for row in rows):g}",

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from graphmdl.insight.degrees import DEGREE
 from graphmdl.model.graph import Graph, Labels
 
 _SYMBOLS = """
@@ -23,6 +24,7 @@ class AtomKind(NamedTuple):
     element: str
     is_aromatic: bool
     charge: int
+    degree: int | None = None
 
     @property
     def symbol(self) -> str:
@@ -56,13 +58,15 @@ BONDS["12"] = AROMATIC  # The number of `BondType.AROMATIC`.
 
 @lru_cache(maxsize=1024)
 def atom_kind(labels: Labels) -> AtomKind | None:
-    """None unless the labels are at most one element and one charge."""
+    """None unless the labels are at most one element, one charge and one degree."""
     charges = [int(found[1]) for label in labels if (found := _CHARGE.fullmatch(label))]
     symbols = [label for label in labels if label in ATOMIC_NUMBERS or _is_aromatic(label)]
-    if max(len(charges), len(symbols)) > 1 or len(charges) + len(symbols) < len(labels):
+    degrees = [int(found[1]) for label in labels if (found := DEGREE.fullmatch(label))]
+    counts = len(charges), len(symbols), len(degrees)
+    if max(counts) > 1 or sum(counts) < len(labels):
         return None
     symbol = "".join(symbols)
-    return AtomKind(symbol.title(), symbol.islower(), sum(charges))
+    return AtomKind(symbol.title(), symbol.islower(), sum(charges), *degrees)
 
 
 def _is_aromatic(label: str) -> bool:

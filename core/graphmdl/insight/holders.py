@@ -14,6 +14,7 @@ from graphmdl.formats.member_names import member_names
 from graphmdl.formats.options import ReadOptions
 from graphmdl.formats.reading import read
 from graphmdl.insight.chemistry import holds_molecules
+from graphmdl.insight.degrees import fit_for
 from graphmdl.insight.outline import Outline
 from graphmdl.insight.shapes import Shape, shapes_of
 from graphmdl.insight.smiles import is_fragment, smarts_of
@@ -97,7 +98,7 @@ def holders_of(graph: Graph, patterns: Sequence[Pattern], jobs: int | None = Non
     """For each of these patterns, found in one pass over the graph."""
     if not all(pattern.is_connected for pattern in patterns):
         raise InputError("a pattern must be connected")
-    finder = Finder(graph, jobs)
+    finder = Finder(fit_for(graph, patterns), jobs)
     counts = finder.count(patterns)
     return [Holders(pattern, counts.holders(place), finder) for place, pattern in enumerate(patterns)]
 

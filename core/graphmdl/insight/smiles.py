@@ -73,8 +73,9 @@ def _kinds(pattern: Pattern) -> list[AtomKind]:
 
 
 def _written(kind: AtomKind) -> str:
-    is_bare = not kind.charge and (kind.element in _ORGANIC or kind.symbol == "*")
-    return kind.symbol if is_bare else f"[{kind.symbol}{kind.charge_sign}]"
+    details = kind.charge_sign + ("" if kind.degree is None else f";D{kind.degree}")
+    is_bare = not details and (kind.element in _ORGANIC or kind.symbol == "*")
+    return kind.symbol if is_bare else f"[{kind.symbol}{details}]"
 
 
 def _query(kind: AtomKind, tells_aromatic: bool) -> str:
@@ -84,7 +85,8 @@ def _query(kind: AtomKind, tells_aromatic: bool) -> str:
     tests = [f"#{ATOMIC_NUMBERS[kind.element]}" if kind.element else "!#1"]
     if kind.is_aromatic or (tells_aromatic and kind.element in _ALSO_AROMATIC):
         tests.append("a" if kind.is_aromatic else "A")
-    return f"[{';'.join(filter(None, [*tests, kind.charge_sign]))}]"
+    tests += [kind.charge_sign, "" if kind.degree is None else f"D{kind.degree}"]
+    return f"[{';'.join(filter(None, tests))}]"
 
 
 def _line(atoms: Sequence[str], bonds: Sequence[Edge], signs: Sequence[str]) -> str:

@@ -163,6 +163,7 @@ class PatternCounts(TransformerMixin, _GraphEstimator):  # type: ignore[misc]
         the help of `y` if it is given. "cover" counts how often the graph's cover uses each pattern of one
         code table.
     max_features : the most patterns that are chosen, by containment.
+    degrees : whether such a pattern may fix how many edges its vertices have, by labels like `degree=2`.
 
     The others are those of `GraphMDLClassifier`.
 
@@ -176,6 +177,7 @@ class PatternCounts(TransformerMixin, _GraphEstimator):  # type: ignore[misc]
         *,
         counting: Literal["containment", "cover"] = "containment",
         max_features: int = 1024,
+        degrees: bool = True,
         min_support: str | float | None = None,
         max_vertices: int | None = None,
         vertex_label: str | None = None,
@@ -191,7 +193,7 @@ class PatternCounts(TransformerMixin, _GraphEstimator):  # type: ignore[misc]
             seed=seed,
             jobs=jobs,
         )
-        self.counting, self.max_features = counting, max_features
+        self.counting, self.max_features, self.degrees = counting, max_features, degrees
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """`y` may hold a class or a quantity for each graph. Several targets are ignored."""
@@ -207,7 +209,7 @@ class PatternCounts(TransformerMixin, _GraphEstimator):  # type: ignore[misc]
         else:
             is_one_target = y is not None and np.size(y) == len(y)
             target = in_member_order(graph, np.ravel(y)) if is_one_target else None
-            self.patterns_ = chosen_patterns(graph, target, self.max_features, self._options())
+            self.patterns_ = chosen_patterns(graph, target, self.max_features, self.degrees, self._options())
         self._names = feature_names(self.patterns_, graph)
         return self
 

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphmdl.arrays import Floats, Int32s, Int64s
+from graphmdl.insight.degrees import fit_for
 from graphmdl.insight.holders import description_of
-from graphmdl.learning.pool import small_patterns
+from graphmdl.learning.pool import degree_patterns, small_patterns
 from graphmdl.learning.samples import members_where
 from graphmdl.learning.tables import find_tables, pooled
 from graphmdl.matching.counting import Counts, Finder
@@ -24,10 +25,12 @@ _CONSIDERED_A_FEATURE = 4  # Patterns that are compared, for each one that is wa
 _MOST_CORRELATION = 0.9  # Of two features.
 
 
-def chosen_patterns(graph: Graph, y: NDArray[Any] | None, most: int, options: MiningOptions) -> list[Pattern]:
+def chosen_patterns(
+    graph: Graph, y: NDArray[Any] | None, most: int, degrees: bool, options: MiningOptions
+) -> list[Pattern]:
     """Of the grown patterns and the small frequent ones, those whose counts tell the most, and no two alike.
 
-    `y` holds a class or a quantity for each member.
+    `y` holds a class or a quantity for each member. With `degrees`, patterns may fix their vertices' degrees.
     """
     groups, targets = _groups_and_targets(y, graph.member_count)
     is_drawn = _drawn(groups, options.seed)
@@ -35,8 +38,9 @@ def chosen_patterns(graph: Graph, y: NDArray[Any] | None, most: int, options: Mi
     grown = pooled(
         find_tables([members_where(graph, groups == each) for each in np.unique(groups)], options, Watch())
     )
-    patterns = sorted({*small_patterns(graph, options), *grown}, key=lambda each: (each.size, each))
-    counts = Finder(graph, options.jobs).count(patterns, MOST_COUNTED)
+    pool = {*small_patterns(graph, options), *grown, *(degree_patterns(graph, options) if degrees else ())}
+    patterns = sorted(pool, key=lambda each: (each.size, each))
+    counts = Finder(fit_for(graph, patterns), options.jobs).count(patterns, MOST_COUNTED)
     sizes = np.array([len(pattern.vertices) for pattern in patterns])
     ranked = _ranked(counts, sizes, targets)[: _CONSIDERED_A_FEATURE * most]
     return [patterns[ranked[place]] for place in _unlike(counts.take(ranked), graph.member_count, most)]
@@ -44,7 +48,7 @@ def chosen_patterns(graph: Graph, y: NDArray[Any] | None, most: int, options: Mi
 
 def count_table(graph: Graph, patterns: Sequence[Pattern], jobs: int | None) -> Int32s:
     """A row for each member, and a column for each pattern."""
-    return _dense(Finder(graph, jobs).count(patterns, MOST_COUNTED), graph.member_count)
+    return _dense(Finder(fit_for(graph, patterns), jobs).count(patterns, MOST_COUNTED), graph.member_count)
 
 
 def feature_names(patterns: Sequence[Pattern], graph: Graph) -> list[str]:

@@ -11,6 +11,9 @@ import numpy as np
 from markupsafe import Markup
 
 from graphmdl.arrays import Int32s, Int64s
+from graphmdl.drawing import svg
+from graphmdl.drawing.diagram import Line
+from graphmdl.drawing.molecules import Atom, molecule
 from graphmdl.drawing.patterns import pattern_svg
 from graphmdl.formats.member_names import member_names
 from graphmdl.insight.chemistry import AROMATIC, BONDS, holds_molecules
@@ -85,11 +88,17 @@ class Collection:
             return []
         members = self._members_of(self.contrasts[0].holders.graph)  # Those that have a class.
         return [
-            ContrastCard(
-                each, Markup(pattern_svg(each.pattern)), self._held(each.holders, members, each.enriched)
-            )
+            ContrastCard(each, self._picture(each.holders), self._held(each.holders, members, each.enriched))
             for each in self.contrasts
         ]
+
+    def _picture(self, holders: Holders) -> Markup:
+        """A fragment without carbon is drawn as a formula too, since it was found in molecules."""
+        pattern = holders.pattern
+        if not holders.smarts:
+            return Markup(pattern_svg(pattern))
+        bonds = [Line(*edge, svg.INK, 1.5) for edge in pattern.edges]
+        return Markup(molecule(list(map(Atom, pattern.vertices)), bonds).whole(holders.description))
 
     def _members_of(self, graph: Graph) -> _Members:
         words = {v: self._word_of[id] for v, id in enumerate(graph.ids) if id in self._word_of}

@@ -108,7 +108,7 @@ def test_holders_include_those_where_the_cover_does_not_use_the_pattern():
     assert any(len(users[key]) < len(each) for key, each in holders_by_key(summary).items())
     row = summary.patterns[0]
     assert holders_in(summary, row) is holders_in(summary, row.key)
-    assert holders_in(summary, "c1ccncc1").names == ["3", "12", "21"]
+    assert holders_in(summary, "c1ccncc1").names == ["3", "4", "12", "13", "21", "22"]
     assert smarts_text(summary).splitlines()[0] == f"{smarts_of(row.pattern)}\t{row.key}"
     for wanted, message in ("0" * 16, "no pattern or shape with the key"), ("C.C", "must be connected"):
         with pytest.raises(InputError, match=message):
