@@ -106,7 +106,8 @@ def holders_of(graph: Graph, patterns: Sequence[Pattern], jobs: int | None = Non
 @once_per_description
 def holders_by_key(summary: Description) -> dict[str, Holders]:
     """Of each pattern and each shape of a summary."""
-    patterns = {each.key: each.pattern for each in (*shapes_of(summary), *summary.patterns)}
+    patterns = {shape.key: shape.pattern for shape in shapes_of(summary)}
+    patterns |= {row.key: row.pattern for row in summary.patterns}
     return dict(zip(patterns, holders_of(summary.graph, list(patterns.values())), strict=True))
 
 

@@ -22,6 +22,7 @@ from graphmdl.learning.numbering import canonically_numbered
 from graphmdl.learning.samples import Reader, in_member_order
 from graphmdl.learning.tables import find_tables
 from graphmdl.model.graph import Graph
+from graphmdl.model.pattern import Pattern
 from graphmdl.options import MiningOptions, Watch
 
 try:
@@ -171,6 +172,9 @@ class PatternCounts(TransformerMixin, _GraphEstimator):  # type: ignore[misc]
     ----------
     patterns_ : the `Pattern` of each column.
     """
+
+    patterns_: list[Pattern]
+    _names: list[str]
 
     def __init__(
         self,

@@ -107,8 +107,8 @@ def _unexplained(covered: Covered, code: CoverCode, summary: Description) -> Ite
     matched = _matched(graph, table_order(summary))
     for pattern in sorted(each for each in covered.cover if each.is_singleton):
         is_left = np.ones(len(covered.cover[pattern]), bool)
-        for label, places in _labelled_places(pattern, covered.cover[pattern], graph):
-            is_left &= ~np.isin(places, np.concatenate([places[:0], *matched[label]]))
+        for kind, places in _labelled_places(pattern, covered.cover[pattern], graph):
+            is_left &= ~np.isin(places, np.concatenate([places[:0], *matched[kind]]))
         images = covered.cover[pattern][is_left]
         np.add.at(bits, images[:, 0], code.embedding_bits(covered, pattern)[is_left])
         left.add_nodes_from(images.ravel().tolist())
@@ -145,4 +145,5 @@ def _labelled_places(pattern: Pattern, images: Int32s, graph: Graph) -> Iterator
         yield from ((("vertex", label), wide[:, vertex]) for label in labels)
     for first, second, label in pattern.edges:
         ends = wide[:, [first, second]]
-        yield ("edge", label), (ends if graph.directed else np.sort(ends)) @ [graph.vertex_count, 1]
+        sources, targets = (ends if graph.directed else np.sort(ends)).T
+        yield ("edge", label), sources * graph.vertex_count + targets

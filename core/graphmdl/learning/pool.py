@@ -9,7 +9,7 @@ from graphmdl.arrays import Coded
 from graphmdl.errors import InputError
 from graphmdl.insight.chemistry import atom_kind, holds_molecules
 from graphmdl.insight.degrees import with_degrees
-from graphmdl.model.graph import Graph
+from graphmdl.model.graph import Graph, Labels
 from graphmdl.model.pattern import Pattern
 from graphmdl.options import MiningOptions, Watch
 from graphmdl.search.frequent.driver import frequent_subgraphs, warm_up
@@ -38,7 +38,7 @@ def degree_patterns(graph: Graph, options: MiningOptions) -> list[Pattern]:
     """
     labels = with_degrees(graph).labels
     # The miner tries subsets of a vertex's labels, so it gets each whole set as one label.
-    numbers = Coded([(str(code),) for code in range(len(labels.values))], labels.codes).sorted()
+    numbers = Coded[Labels]([(str(code),) for code in range(len(labels.values))], labels.codes).sorted()
     frequent = _frequent(replace(graph, labels=numbers), options, _LEAST_DEGREE_SHARE, _MOST_DEGREE_VERTICES)
     return [Pattern.of([names], [], graph.directed) for names in labels.values] + [
         Pattern.of([labels.values[int(code)] for (code,) in each.vertices], each.edges, each.directed)

@@ -75,7 +75,7 @@ class Neighbours:
                 added = first, second, graph.edge_labels[edge]
                 if new in ends:
                     labels = graph.labels[source + target - vertex]
-                    yield from ((new, own, added) for own in [(name,) for name in labels] or [()])
+                    yield from ((new, labels[at : at + 1], added) for at in range(max(len(labels), 1)))
                 elif added not in pattern.edges:
                     yield place, (), added
 
