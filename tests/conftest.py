@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory, mkdtemp
 
 import pytest
 
-KEPT_VARIABLES = ("GRAPHMDL_DATA", "GRAPHMDL_TEST_HOME")
-NEO4J_VERSION = os.environ.get("GRAPHMDL_NEO4J_VERSION", "")  # Only the stack's tests get it.
+KEPT_VARIABLES = ("GRAPHMDL_DATA", "GRAPHMDL_TEST_HOME", "GRAPHMDL_TEST_NEO4J")
+NEO4J_VERSION = os.environ.get("GRAPHMDL_TEST_NEO4J", "")
 
 for variable in list(os.environ):
     if variable.upper().startswith(("NEO4J_", "GRAPHMDL_", "CELERY_")) and variable not in KEPT_VARIABLES:
@@ -74,6 +74,7 @@ def stack(fast_folder):
 
         kill_processes()  # Workers of an earlier run hold old code.
         stack.up(workers=2)
+        assert NEO4J_VERSION in ("", stack.status()["neo4j_version"])
         yield stack
         kill_processes()
 

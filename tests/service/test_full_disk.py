@@ -1,5 +1,6 @@
 """A Neo4j of its own, on a small disk that fills."""
 
+import os
 import shutil
 import subprocess
 from contextlib import closing
@@ -22,6 +23,7 @@ def small_stack(tmp_path, monkeypatch):
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=300m", "tmpfs", disk]).returncode:
         pytest.skip("mounting a small disk needs root, on Linux")
     monkeypatch.setenv("GRAPHMDL_HOME", str(disk / "home"))
+    monkeypatch.setenv("GRAPHMDL_NEO4J_VERSION", os.environ.get("GRAPHMDL_TEST_NEO4J", ""))
     monkeypatch.setattr(launcher, "SERVICES", launcher.SERVICES[:1])
     reports = []
     stack = Stack(report=reports.append)
