@@ -206,3 +206,9 @@ def test_a_diff_that_the_first_release_stored_still_shows():
     }
     assert diff_in_words(stored)[0] == "Vertices: 2 before, 4 now."
     assert "1 shape grew." in render_report(films(), diff=stored)
+
+
+def test_the_vertices_of_a_single_graph_go_by_their_ids_even_if_it_is_a_member():
+    old = collection({"0": networkx.path_graph(3)})
+    turned = collection({"0": networkx.star_graph(2)})
+    assert counts(old, turned) == (0, 0, 0, 1, 1)

@@ -100,7 +100,7 @@ class Edits:
         """By name. A member that merely has another row number is not told of."""
         versions, partners = self.versions, self._member_partners
         old, new = versions.old.members, versions.new.members
-        if old is None or new is None:
+        if old is None or new is None or not (versions.old.is_collection or versions.new.is_collection):
             return None
         is_touched = versions.partners == NONE
         is_touched[np.r_[versions.sources[self._is_lone], self._relabelled]] = True

@@ -12,18 +12,20 @@ from typing import Any
 import numpy as np
 
 from graphmdl.arrays import Coded, Flags, Int64s
+from graphmdl.formats.combining import ids_within_members
 from graphmdl.insight.changes.structure import Colours, pair_by_structure, refined_colours
-from graphmdl.insight.changes.versions import NONE, Versions, equal_pairs, similar_pairs
+from graphmdl.insight.changes.versions import NONE, Versions, equal_pairs, paired_by_key, similar_pairs
 from graphmdl.model.naming import ELEMENT_ID
 
 BLANK_PREFIX = "_:"
+_LARGEST_REORDERED = 2000  # Vertices of a member. A larger one is no molecule or sentence, and goes by ids.
 
 
 def pair_vertices(versions: Versions, names: Mapping[int, str]) -> dict[int, int]:
     """Fill in the partners. Of two collections, return the old member that each new one is, if any."""
-    if versions.old.members is not None and versions.new.members is not None:
-        return _pair_collections(versions, versions.old.members, versions.new.members)
     old, new = versions.old, versions.new
+    if old.members is not None and new.members is not None and (old.is_collection or new.is_collection):
+        return _pair_collections(versions, old.members, new.members)
     is_blank = np.fromiter(map(str.startswith, (*old.ids, *new.ids), repeat(BLANK_PREFIX)), bool)
     number = dict(zip(old.ids, range(old.vertex_count), strict=True))
     olds = np.fromiter(map(number.get, new.ids, repeat(NONE)), np.int64, new.vertex_count)
@@ -84,8 +86,31 @@ def _pair_collections(versions: Versions, old: Coded[str], new: Coded[str]) -> d
     partners = _paired_members(members, len(old.values), colours)
     groups = np.full(len(members.values), NONE, np.int64)
     groups[list(partners)] = groups[list(partners.values())] = list(partners.values())
-    pair_by_structure(versions, groups[members.codes], colours)
+    _pair_within_members(versions, groups[members.codes], colours)
     return {member - len(old.values): partner for member, partner in partners.items()}
+
+
+def _pair_within_members(versions: Versions, groups: Int64s, colours: list[Colours]) -> None:
+    """By their ids within the member, unless pairing by structure explains the change with fewer edits."""
+    own_ids = Coded.of([*ids_within_members(versions.old), *ids_within_members(versions.new)])
+    keys, (olds, news) = groups * len(own_ids.values) + own_ids.codes, versions.sides(groups != NONE)
+    old_places, new_places = paired_by_key(keys[olds], keys[news])
+    versions.pair(olds[old_places], news[new_places])
+    by_id, edits_by_id = versions.partners.copy(), _edits_in_group(versions, groups)
+    is_small = np.bincount(groups + 1)[groups + 1] <= 2 * _LARGEST_REORDERED
+    is_retried = (groups != NONE) & (edits_by_id > 0) & is_small
+    versions.partners[is_retried] = NONE
+    pair_by_structure(versions, np.where(is_retried, groups, NONE), colours)
+    np.copyto(versions.partners, by_id, where=edits_by_id <= _edits_in_group(versions, groups))
+
+
+def _edits_in_group(versions: Versions, groups: Int64s) -> Int64s:
+    """For each vertex, how many edges and vertices of its group are lone or relabelled."""
+    labels, partners = versions.labels.codes, versions.partners
+    edited = np.flatnonzero((partners == NONE) | (labels != labels[partners]))
+    places = groups[np.r_[edited, versions.sources[versions.lone_edges()]]] + 1
+    counts: Int64s = np.bincount(places, minlength=groups.max() + 2)[groups + 1]
+    return counts
 
 
 def _paired_members(members: Coded[str], first_new: int, colours: list[Colours]) -> dict[int, int]:

@@ -69,6 +69,7 @@ class _Growth:
     def __init__(self, versions: Versions, groups: Int64s, colours: Sequence[Colours]) -> None:
         self.versions, self.groups, self.colours = versions, groups, colours
         self.partners = versions.partners
+        self.in_members = versions.old.is_collection or versions.new.is_collection
 
     def run(self) -> None:
         olds, news = (
@@ -77,7 +78,7 @@ class _Growth:
         ends = {end for old in olds for _, end in self.versions.around(old)}
         self._spread_from([end for end in sorted(ends) if self.partners[end] != NONE])
         # A blank node with nothing but its label in common is another one. In a member, it is the same.
-        for colours in reversed(self.colours[self.versions.old.members is None :]):
+        for colours in reversed(self.colours[not self.in_members :]):
             olds, news = self._unpaired(olds), self._unpaired(news)
             keys = {vertex: (int(self.groups[vertex]), int(colours[vertex])) for vertex in (*olds, *news)}
             waiting: dict[Hashable, list[int]] = {}
@@ -132,7 +133,7 @@ class _Growth:
             *(lambda arc, c=colours: (arc[0], c[arc[1]]) for colours in reversed(self.colours)),
             lambda arc: (arc[0], labels[arc[1]]),
             lambda arc: bearings[arc[1]],  # Its labels changed.
-            lambda arc: labels[arc[1]] if self.versions.old.members else arc,  # Its edge's label changed.
+            lambda arc: labels[arc[1]] if self.in_members else arc,  # Its edge's label changed.
         ]
         for likeness in likenesses:
             paired = []
