@@ -28,14 +28,16 @@ os.environ["GRAPHMDL_HOME"] = mkdtemp(dir=HOMES.name)
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Under `-n 2 --dist loadgroup`, one process runs all tests of the stack, so that only one is started.
+    """Under `-n 2 --dist loadgroup`, each process starts a stack and takes one half of its tests.
 
-    Those that restart its Neo4j come last, since it then has to plan every query anew.
+    They spend much of their time waiting, so one process alone would leave a core idle. Those that restart
+    Neo4j come last, since it then has to plan every query anew.
     """
     items.sort(key=lambda item: "neo4j_restarted" in item.name)
     for item in items:
         if "stack" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("stack"))
+            half = "queries" if item.path.parent.name in ("cypher", "api") else "runs"
+            item.add_marker(pytest.mark.xdist_group(half))
 
 
 @pytest.fixture(scope="session")
@@ -64,6 +66,8 @@ def stack(fast_folder):
     from graphmdl_service.stack import Stack
 
     kept_home = os.environ.get("GRAPHMDL_TEST_HOME")
+    if kept_home and (process := os.environ.get("PYTEST_XDIST_WORKER")):
+        kept_home = str(Path(kept_home, process))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GRAPHMDL_HOME", kept_home or fast_folder)
         patch.setenv("GRAPHMDL_NEO4J_VERSION", NEO4J_VERSION)
