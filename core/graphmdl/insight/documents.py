@@ -1,6 +1,6 @@
 """Findings as plain JSON, for the command line and the HTTP API."""
 
-from typing import Any
+from typing import Any, Literal
 
 from graphmdl.insight.code_table import code_table
 from graphmdl.insight.exceptions import KINDS, Exceptions, Kind, Outlier
@@ -64,8 +64,11 @@ def worst_of(summary: Description, limit: int, kind: Kind | None = None) -> dict
     return {each: exceptions.worst(each, limit) for each in ([kind] if kind else KINDS)}
 
 
-def exceptions_document(summary: Description, limit: int, kind: Kind | None = None) -> dict[str, Any]:
-    """The violations, unless one kind is asked for, and then the exceptions."""
-    violations = {} if kind else {"violations": violations_of(summary)["violations"][:limit]}
-    worst = worst_of(summary, limit, kind)
+def exceptions_document(
+    summary: Description, limit: int, kind: Kind | Literal["violations"] | None = None
+) -> dict[str, Any]:
+    """The violations and then the exceptions, or the one kind of them that is asked for."""
+    has_violations = kind in (None, "violations")
+    violations = {"violations": violations_of(summary)["violations"][:limit]} if has_violations else {}
+    worst = {} if kind == "violations" else worst_of(summary, limit, kind)
     return violations | {name: [each._asdict() for each in some] for name, some in worst.items()}

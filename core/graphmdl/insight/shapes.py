@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
+from inspect import signature
 from typing import Any
 
 import numpy as np
 
 from graphmdl.arrays import Int32s
-from graphmdl.display import Drawable
+from graphmdl.display import Drawable, TableRow
 from graphmdl.insight.chemistry import is_molecular
 from graphmdl.insight.cores import Core, Member, core_of
 from graphmdl.insight.families import families_of
@@ -26,19 +26,29 @@ from graphmdl.schema.results import result_schema
 MOST_EDGES = 0.8  # The share of edges that headlines speak of.
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Shape(Drawable):
+class Shape(Drawable, TableRow):
     """A small graph that occurs in the data, and the patterns that are it, repeat it, or are parts of it."""
 
-    key: str
-    places: tuple[Place, ...]  # What it says of each of its vertices.
-    edges: tuple[Edge, ...]
-    rows: tuple[Row, ...]  # Those that cover the most edges come first.
-    folds: tuple[tuple[int, ...], ...]  # For each row, the shape's vertex that each of its own falls on.
-    matches: Int32s  # Some occurrences of the whole shape in the graph: one line of vertices each.
-    graph: Graph
-    implied: Mapping[Edge, int] = field(default_factory=dict)  # Edges left out, with their rules' places.
-    occupants: Occupants | None = None  # Those that its places were read from.
+    COLUMNS = ("key", "description", "share", "usage", "vertices", "one_of", "edges")
+
+    def __init__(
+        self,
+        key: str,
+        places: tuple[Place, ...],  # What it says of each of its vertices.
+        edges: tuple[Edge, ...],
+        rows: tuple[Row, ...],  # Those that cover the most edges come first.
+        folds: tuple[tuple[int, ...], ...],  # For each row, the shape's vertex that each of its own falls on.
+        matches: Int32s,  # Some occurrences of the whole shape in the graph: one line of vertices each.
+        graph: Graph,
+        implied: Mapping[Edge, int] | None = None,  # Edges left out, with their rules' places.
+        occupants: Occupants | None = None,  # Those that its places were read from.
+    ) -> None:
+        self.key, self.places, self.edges, self.rows, self.folds = key, places, edges, rows, folds
+        self.matches, self.graph, self.implied, self.occupants = matches, graph, implied or {}, occupants
+
+    def replaced(self, **changes: Any) -> "Shape":
+        """A copy with other values for some of the constructor's arguments."""
+        return type(self)(**{name: getattr(self, name) for name in _ARGUMENTS} | changes)
 
     @classmethod
     def unfolded(cls, row: Row, graph: Graph) -> "Shape":
@@ -180,6 +190,9 @@ class Shape(Drawable):
         return f"<Shape {self.key}, {self.share:.1%} of edges: {self.description}>"
 
 
+_ARGUMENTS = tuple(signature(Shape).parameters)
+
+
 class _Variant(Shape):
     """One pattern of a shape."""
 
@@ -187,7 +200,7 @@ class _Variant(Shape):
     def of(cls, row: Row, places: Sequence[Place], graph: Graph) -> Shape:
         named = (Place(own) if own else place for own, place in zip(row.vertices, places, strict=True))
         variant = cls.unfolded(row, graph)
-        return replace(variant, places=tuple(named)) if row.edges else variant
+        return variant.replaced(places=tuple(named)) if row.edges else variant
 
     @cached_property
     def description(self) -> str:
@@ -281,10 +294,10 @@ def _shape_of(family: Core, places: Sequence[Place], occupants: Occupants) -> Sh
 
 def _united(first: Shape, second: Shape) -> Shape:
     rows, folds = first.rows + second.rows, first.folds + second.folds
-    return replace(first, rows=rows, folds=folds, implied={**second.implied, **first.implied})
+    return first.replaced(rows=rows, folds=folds, implied={**second.implied, **first.implied})
 
 
 def _with_rows_ranked(shape: Shape, rank_of: Mapping[Row, int]) -> Shape:
     members = sorted(zip(shape.rows, shape.folds, strict=True), key=lambda pair: rank_of[pair[0]])
     rows, folds = zip(*members, strict=True)
-    return replace(shape, rows=rows, folds=folds)
+    return shape.replaced(rows=rows, folds=folds)
