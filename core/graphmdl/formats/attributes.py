@@ -107,6 +107,7 @@ def _rank(key: str, values: Sequence[Any], row_count: int, side: _Side) -> tuple
     elif (
         _NEVER.fullmatch(name)
         or kinds & {float, list}
+        or (side is _EDGES and name == "value" and int in kinds)  # A weight, in GML and for D3.
         or 2 * len(values) < row_count
         or (all_differ if is_likely else not 2 <= distinct <= (len(values) + 1) / 2)
         or (not is_likely and int in kinds and distinct > _MOST_PLAIN_NUMBERS)

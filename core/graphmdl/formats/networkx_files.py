@@ -45,6 +45,8 @@ def read_node_link(file: File, reading: Reading) -> Graph:
         has_ids = all("id" in node for node in nodes)
         names = ("id",) if has_ids or is_by_place else ("name", "label")
         name = next((name for name in names if all(name in node for node in nodes)), "id")
+        if not is_by_place and not all(name in node for node in nodes):
+            raise file.error(None, "its edges name their ends, but not every node has an `id`")
         links = [{**edge, "key": at} for at, edge in enumerate(edges)]
         whole = {"directed": True, "multigraph": True, "nodes": nodes, key: links}
         graph = networkx.node_link_graph(whole, name=name, edges=key)

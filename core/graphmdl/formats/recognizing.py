@@ -1,6 +1,7 @@
 """Which files to read, and in which format."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
@@ -25,10 +26,12 @@ _STARTS = {
         "apoc": r'(?s)(?=.*?"(labels|properties|start|rels)"\s*:)(?!.*?"multigraph")'
         r'.*?"type"\s*:\s*"(node|relationship)"',
         "kgx": r'(?s)(?=.*?"(subject|category)"\s*:).*?"biolink:',
-        "node-link": r'(?s)\s*\{.*?"(nodes|links|edges)"\s*:\s*\[',
+        "node-link": r'(?s)(?!.*?"elements"\s*:\s*\{\s*"nodes")\s*\{.*?"(nodes|links|edges)"\s*:\s*\[',
     },
     ".jsonl": {"kgx": r'\s*\{(?!.*"type"\s*:\s*"(node|relationship)").*"(subject|category)"\s*:'},
     ".xml": {"graphml": r"(?s).*?<graphml\b", "gexf": r"(?s).*?<gexf\b", "rdfxml": r"(?s).*?<(\w+:)?RDF\b"},
+    # With a header, as Hetionet has it, SIF is a table.
+    ".sif": {"csv": r"(?i)(source|node1|participant_a)\s\S+\s(target|node2|participant_b)\n"},
     ".owl": {"turtle": r"(?i)(\s|#.*\n)*+@?(prefix|base)\s"},
 }
 _TEXT_STARTS = {
@@ -115,30 +118,37 @@ def _expanded(path: Path, given: str | None, reading: Reading) -> list[Path]:
 def _format_of(file: File) -> str:
     ending, by_name = file.plain_path.suffix.lower(), format_of_name(file.path)
     head = file.content[:_HEAD].decode("utf-8-sig", "replace").replace("\r", "\n")
+    ending = ".mtx" if re.match("%%?MatrixMarket", head) else ending
     for endings in (endings for endings in _ADVICE if ending in endings):
         raise file.error(None, _ADVICE[endings])
     starts = _STARTS.get(ending, {} if by_name else _TEXT_STARTS)
     if format := next((name for name, start in starts.items() if re.match(start, head)), by_name):
         return format
+    if file.content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise file.error(None, "this is UTF-16 text: save the file as UTF-8")
     if not head.strip():
         raise file.error(None, "the file is empty")
     if re.match(r'\s*\{\s*"format"', head):
         raise file.error(None, "this is a summary: `graphmdl show` reads it, and `graphmdl decode` its graph")
     if _is_plain_table(head):
         return "csv"
+    if re.match(r"\s*[\[{]", head):
+        advice = (
+            "of JSON, only JSON-LD, node-link and that of APOC, KGX and SUBDUE are read: save it as a table"
+        )
+        raise file.error(None, f"its start does not tell its format; {advice}, or give --format")
     advice = f"give --format if it is one of {', '.join(FORMATS)}"
-    raise file.error(
-        None,
-        f"neither its name nor its start tells its format: {advice}",
-    )
+    raise file.error(None, f"neither its name nor its start tells its format: {advice}")
 
 
 def _is_plain_table(head: str) -> bool:
     """Whether the first lines, past any comments, all have as many delimiters, or as few words."""
     whole = head.split("\n")[: -1 if len(head) > _HEAD // 4 else None]
     lines = [line for line in whole[:_JUDGED_LINES] if line.strip() and line[0] not in "#%"]
-    if not lines or head.lstrip().startswith(("%%MatrixMarket", "<", "{", "[")):
+    if not lines or head.lstrip().startswith(("<", "{", "[")):
         return False
+    if lines[2:] and len(lines[0].split()) < len(lines[1].split()):  # A title, or a header as R writes it.
+        del lines[0]
     widths = [{len(line.split(delimiter)) for line in lines} for delimiter in ("\t", ",", ";", "|")]
     return any(len(each) == 1 and each != {1} for each in widths) or {
         len(line.split()) for line in lines

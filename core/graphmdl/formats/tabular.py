@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, permutations
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from graphmdl.errors import InputError
 from graphmdl.formats.apoc_json import add_apoc_json
 from graphmdl.formats.attributes import label_edges, label_vertices
-from graphmdl.formats.doubts import Choice
+from graphmdl.formats.doubts import AmbiguousTable, Choice
 from graphmdl.formats.files import File, Reading, listed, quoted
 from graphmdl.formats.frames import frame_table, kgx_tables, parquet_table
 from graphmdl.formats.options import COLUMN_OPTIONS, flag
@@ -30,6 +31,8 @@ from graphmdl.model.graph import NO_LABEL, Graph
 
 _LONGEST_HEADER_FILE = 1 << 20
 _LONGEST_NAME = 1000
+_MOST_COMPARED = 10  # So many tables are compared with each other.
+_LIKE_BLANKS = {"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None", "\\N"}
 
 
 def tables_of(file: File, format: str, reading: Reading, header: File | None = None) -> list[Table]:
@@ -118,8 +121,9 @@ def graph_of(tables: Sequence[Table], apoc_files: Sequence[File], reading: Readi
         add_apoc_json(file, records)
     _relabel_records(records, has_tables=bool(tables))
     is_alone = len(tables) + len(apoc_files) == 1
-    sheets = [Sheet(table, layout_of(table, reading, is_alone)) for table in tables]
+    sheets = [_sheet(table, tables, is_alone, reading) for table in tables]
     _check_companions(sheets, reading)
+    _check_for_hidden_nodes(sheets)
     _tell_roles(sheets, reading)
     join(sheets, records)
     graph = records.builder.build(records.finish(True))
@@ -129,11 +133,32 @@ def graph_of(tables: Sequence[Table], apoc_files: Sequence[File], reading: Readi
         graph = with_types_from(graph, relation)
     _refuse_unused_options(tables, reading)
     _tell_of_twins(graph, reading)
+    for word in sorted(
+        _LIKE_BLANKS.intersection(chain(graph.ids, graph.label_names, graph.edge_labels.values))
+    ):
+        reading.note(
+            f"{quoted(word)} was read as an id or a label: if it stands for a blank, empty its cells"
+        )
     types, names = (
         [] if source is None else side_tables(source, f"the table of {name}", reading)
         for source, name in ((options.type_table, "types"), (options.name_table, "names"))
     )
     return with_side_tables(graph, types, names, reading)
+
+
+def _sheet(table: Table, tables: Sequence[Table], is_alone: bool, reading: Reading) -> Sheet:
+    """The table with its roles. A question about it offers only what also suits the other tables."""
+    try:
+        return Sheet(table, layout_of(table, reading, is_alone))
+    except AmbiguousTable as doubt:
+        headed_files = [other.file for other in tables if other.names and other is not table]
+        if headed_files:
+            doubt.choices[:] = [each for each in doubt.choices if each.options.get("header") is not False]
+        if table.names is None and (sheets := [file.sheet for file in headed_files if file.sheet]):
+            doubt.choices.insert(
+                0, Choice("read only the sheets with known headers", {"sheets": ",".join(sheets)})
+            )
+        raise
 
 
 def _refuse_unused_options(tables: Sequence[Table], reading: Reading) -> None:
@@ -191,6 +216,22 @@ def _check_companions(sheets: Sequence[Sheet], reading: Reading) -> None:
                 "its two columns may be types or names; as edges, they need the header source,target",
                 choices,
             )
+
+
+def _check_for_hidden_nodes(sheets: Sequence[Sheet]) -> None:
+    """A table of nodes may have columns that are called like ends. Other edges then refer to its ids."""
+    if any(sheet.layout.has_nodes for sheet in sheets):
+        return
+    for (table, layout), other in permutations(sheets[:_MOST_COMPARED], 2):
+        if (id := conventions.id_column(table.names or [])) is None or not (theirs := other.column("source")):
+            continue
+        ends = [*layout.places("source"), *layout.places("target")]
+        if set(table.cells[id].values).difference(*(table.cells[at].values for at in ends)) >= set(
+            theirs.values
+        ):
+            names = listed([table.title(at) for at in ends])
+            advice = f"if it lists nodes, rename {names}; if it lists edges, rename {quoted(table.title(id))}"
+            raise table.file.error(None, f"other edges refer to this table's ids: {advice}")
 
 
 def _tell_roles(sheets: Sequence[Sheet], reading: Reading) -> None:

@@ -22,7 +22,10 @@ def workbook_tables(file: File, reading: Reading) -> list[Table]:
     try:
         _check_size(file, reading)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
-        sheets = {name: _rows(workbook.get_sheet_by_name(name)) for name in _chosen(workbook, file, reading)}
+        sheets = {
+            name: _rows(workbook.get_sheet_by_name(name, load_merged_cells=True))
+            for name in _chosen(workbook, file, reading)
+        }
     except (
         CalamineError,
         zipfile.BadZipFile,

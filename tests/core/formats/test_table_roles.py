@@ -38,6 +38,13 @@ def rows(text):
         ("n1,n2 / n3,n4", ("n1", "", "n2")),
         ("Title / Made on,Monday / source,label,target / a,r,b", ("a", "r", "b")),
         ("source,target / source,target / target,x", ("source", "", "target")),
+        ("a,b,0.5 / b,c,1e-3", ("a", "", "b")),
+        ("oak,elm,3 / elm,oak,4", ("elm", "", "oak")),
+        ("07,_part_of,31 / 31,_part_of,52 / 11,_kind_of,40 / 12,_kind_of,41", ("07", "_part_of", "31")),
+        ("ann,lives,ely / bo,lives,ely / ann,works,kiln", ("ann", "lives", "ely")),
+        ("from,to,colour / 1,2,red / 2,3,blue", ("1", "", "2")),
+        ("source,target / ---,--- / a,b", ("a", "", "b")),
+        ('"from","to","type" / "a","b",NA / "b","NA","r"', ("a", "", "b")),
     ],
 )
 def test_a_known_layout_needs_no_option(text, first_edge, read_text):
@@ -56,8 +63,18 @@ def test_a_known_layout_needs_no_option(text, first_edge, read_text):
         (",plant,visitor / 0,sage,bee / 1,sage,fly / 2,thyme,bee", [("sage", "", "bee")]),
         ("V1,V2 / oak,elm / elm,ash", [("elm", "", "ash"), ("V1", "", "V2")]),
         ("0,1 / oak,elm", [("oak", "", "elm"), ("0", "", "1")]),
-        ("a,b,knows / b,c,knows / c,a,likes", [("a", "knows", "b"), ("a", "b", "knows")]),
-        ("a,b,0.5 / b,c,1e-3", [("a", "", "b")]),
+        ("a,b,knows / b,c,knows / c,a,likes", [("a", "knows", "b")]),
+        ("word,related / cat,word / word,term", [("cat", "", "word"), ("cat", "", "word")]),
+        (
+            "al,ely,left / bo,ely,saw / cy,ayr,left / di,ayr,saw",
+            [("al", "left", "ely"), ("al", "ely", "left")],
+        ),
+        ("start,end,name / 100,250,a / 300,420,b", [("100", "", "250")]),
+        ("relation,x_type,x_index,y_type,y_index / r,A,1,B,2", [("1", "r", "2")]),
+        ("#Row,Gene A,Gene B,System / 7,a,b,x / 9,c,d,x", [("a", "", "b")]),
+        ("a.name,type(r),b.name / Ann,SAW,Up / Bo,MADE,Up", [("Ann", "SAW", "Up")]),
+        ("3,oak,elm / 7,elm,ash / 8,ash,oak", [("ash", "", "oak")]),
+        (",0,1,2 / 0,a,r,b / 1,b,r,c / 2,c,s,a", [("a", "", "b")]),
         ("a,x,2020-01-01 / b,x,2020-01-02", [("a", "", "x"), ("a", "x", "2020-01-01")]),
         ("1,7,5 / 1,8,5 / 2,9,1", [("1", "", "7"), ("1", "7", "5")]),
         ("source,target,type,label / a,b,r,s", [("a", "r", "b"), ("a", "s", "b")]),
@@ -180,3 +197,52 @@ def test_types_and_names_accompany_triples(read_text, tmp_path):
 def test_a_relation_of_triples_can_give_the_types(read_text):
     graph = read_text("t.csv", rows("Q1,P31,Q5 / Q1,P19,Q2 / Q3,P31,Q5"), vertex_label="P31")
     assert labels(graph) == {"Q1": ("Q5",), "Q2": (), "Q3": ("Q5",)} and graph.edge_count == 1
+
+
+def test_konect_says_its_direction_and_numbers_each_side_apart(read_text):
+    graph = read_text("out.a", rows("% bip posweighted / % 2 2 1 / 1 1 5 / 2 1 3"))
+    assert not graph.directed and edges(graph) == [("left:1", "", "right:1"), ("left:2", "", "right:1")]
+    assert graph.edge_properties == [{"weight": "5"}, {"weight": "3"}]
+    assert read_text("out.a", rows("% asym unweighted / 1 2")).directed
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "edge"),
+    [
+        ("a.edgelist", "1 2 {'weight': 4, 'note': \"x y\"} / 2 1 {}", ("1", "", "2")),
+        ("a.sif", "source\tmetaedge\ttarget / a\tGiG\tb", ("a", "GiG", "b")),
+        ("a.txt", '"from" "to" / "1" "a" "b" / "2" "b" "c"', ("a", "", "b")),
+        ("a.json", '{"nodes":[{},{}],"links":[{"source":0,"target":1,"value":1}]}', ("0", "", "1")),
+    ],
+)
+def test_edge_lists_as_other_programs_write_them(name, text, edge, read_text):
+    assert edges(read_text(name, rows(text)))[0] == edge
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.csv", "Our links,2024 / who,whom / ann,bo", "if the first row is a title, remove it"),
+        ("a.csv", "source,target / 1,2,5 / 2,3,1", "more cells"),
+        ("a.csv", "SUID,name,shared interaction / 1,a (pp) b,pp", "lacks the ends"),
+        ("a.edges", "%%MatrixMarket matrix / 2 2 1 / 1 2 0.5", "this format is not read"),
+        ("a.json", '{"nodes":[{"key":"a"}],"edges":[{"source":"a","target":"a"}]}', "has an `id`"),
+    ],
+)
+def test_what_would_give_a_wrong_graph_stops(name, text, cause, read_text):
+    with pytest.raises(InputError, match=cause):
+        read_text(name, rows(text))
+
+
+def test_nodes_are_not_taken_for_edges_nor_joined_by_the_wrong_id(read_text):
+    with pytest.raises(InputError, match="if it lists nodes, rename 'source', 'target'"):
+        read_text("n.csv", rows("id,source,target / a,db,x / b,db,y"), "e.csv", rows("source,target / a,b"))
+    files = "n.csv", rows("node_index,node_id,type / 0,1,A / 1,0,B"), "e.csv", rows("source,target / 0,1")
+    with pytest.raises(AmbiguousTable) as doubt:
+        read_text(*files)
+    assert labels(read_text(*files, **doubt.value.choices[0].options)) == {"0": ("A",), "1": ("B",)}
+
+
+def test_labels_as_neo4j_browser_lists_them_and_words_for_blanks(read_text):
+    graph = read_text("a.csv", rows('source,source_labels,target / a,"[P, Q]",NULL'))
+    assert labels(graph)["a"] == ("P", "Q") and "'NULL' was read as an id" in graph.notes[-1]

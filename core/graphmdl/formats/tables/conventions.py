@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 
 from graphmdl.arrays import Coded
 
@@ -16,16 +17,23 @@ _LOOSE_ENDS = (
     *(("from", "to"), ("start", "end"), ("origin", "destination"), ("origin", "dest"), ("parent", "child")),
     *(("node1", "node2"), ("nodea", "nodeb"), ("s", "o"), ("h", "t"), ("e1", "e2")),
 )
-_END = re.compile(r"(.+?)(?:node)?(id|name|)")
+# What tells the two columns apart in `protein1` and `protein2`, or in `x_id` and `y_id`.
+_SIDES = {("1", "2"), ("a", "b"), ("x", "y"), ("n", "m"), *_CLEAR_ENDS, *_LOOSE_ENDS}
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_MOST_TWINS = 50  # So many columns are compared with each other.
+_END = re.compile(r"(.+?)(?:node)?(id|name|index|)")
 _ENDINGS = (("id", "id"), ("", ""), ("id", ""), ("", "id"), ("name", "name"))
 # The names of a column of labels. An earlier pattern goes before a later one.
 EDGE_LABELS = (
     "predicate",
     "(relation(ship)?|rel|pred(icate)?|property|interaction|(meta)?edge)(type|label|name)?|[pr]|(relation|predicate)id",
-    "label|type",
+    "label|typer?",  # Cypher calls a column `type(r)`.
     "kind|role|category|class",
 )
-NODE_LABELS = ("(node)?labels", "(node)?(type|kind|category|class)", "(node)?label", "group|role|community")
+NODE_LABELS = (
+    *("(node)?labels", "(node)?(type|kind|category|class)", "(node)?label"),
+    *("group|role|community", "modularityclass"),
+)
 _ID = re.compile("(node)?id|node")
 _NO_END = re.compile(
     "|".join([*EDGE_LABELS, r"(edge|row)?(id|key)|weight|score|index|unnamed\d+|indexlevel\d"])
@@ -83,6 +91,19 @@ def named_ends(names: Sequence[str]) -> dict[Pair, bool]:
     return pairs
 
 
+def twins(names: Sequence[str]) -> list[Pair]:
+    """The pairs of columns whose names differ in one word, which tells their side."""
+    words = [spelled(_WORD.findall(name)) for name in names[:_MOST_TWINS]]
+    return [
+        (first, second)
+        for first, second in combinations(range(len(words)), 2)
+        if len(words[first]) == len(words[second]) > 1
+        and len(odd := {(a, b) for a, b in zip(words[first], words[second], strict=True) if a != b}) == 1
+        and odd <= _SIDES
+        and not called(words[first], "|".join(NODE_LABELS))
+    ]
+
+
 def convincing_ends(names: Sequence[str], cells: Sequence[Coded[str]]) -> list[Pair]:
     """Those of the named pairs that no other columns could be meant in place of."""
     words, others, pairs = [end_word(name)[0] for name in names], may_be_ends(names), []
@@ -95,10 +116,11 @@ def convincing_ends(names: Sequence[str], cells: Sequence[Coded[str]]) -> list[P
         if is_clear:
             is_doubtful = sum(at < source for at in rivals) > (source < target)
         else:
-            could_be_range = (
-                are_measures(cells[source].values)
-                and sum(not are_measures(cells[at].values) for at in rivals) > 1
-            )
+            # Numbers may bound a range: of two things that are named, or of one thing on each row.
+            things = sum(not are_measures(cells[at].values) for at in rivals)
+            could_be_range = things > 0 and are_measures(cells[source].values)
+            if could_be_range and things == 1:
+                could_be_range = len({*cells[source].values, *cells[target].values}) == 2 * len(cells[source])
             is_doubtful = (
                 any(at < source for at in rivals) or could_be_range or are_times(cells[source].values)
             )

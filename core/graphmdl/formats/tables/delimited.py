@@ -22,6 +22,7 @@ _THREADS = 2  # For a large table: one for each end.
 _MOST_COLUMNS = 1 << 14
 # Blank lines, comments, and Excel's line that names the delimiter.
 _PREAMBLE = re.compile(r'(?:[ \t,;]*\n|[#%](?P<said> [^\n]*|[^\n\t,;|]*)\n|"?sep=(?P<sep>.)"?[,;\t]*\n)*+')
+_KONECT = re.compile(r"% (sym|asym|bip)\s")
 _IN_QUOTES = r'"[^"]*+(?:""[^"]*+)*+"'
 
 
@@ -51,6 +52,12 @@ def split(file: File, reading: Reading, header: File | None = None, delimiter: s
         reading.note(f"{file.place(None)}: the lines before line {first_line} were taken for comments")
         table.comment = preamble["said"].strip().split(None if delimiter == " " else delimiter)
         table.is_undirected = bool(re.search("(?im)^# undirected graph", preamble[0]))
+    if konect := _KONECT.match(preamble[0]):
+        table.comment = ["source", "target", "weight", "time"][: len(table.cells)]
+        table.is_undirected = konect[1] != "asym"
+        for at, side in enumerate(("left", "right")[: len(table.cells)] if konect[1] == "bip" else ()):
+            ids = table.cells[at]  # Each side is numbered from 1.
+            table.cells[at] = Coded([id and f"{side}:{id}" for id in ids.values], ids.codes)
     return table
 
 
@@ -68,8 +75,12 @@ def _tidied(text: str, delimiter: str, file: File, first_line: int) -> tuple[str
     end = re.escape(delimiter)
     if delimiter == " " and any(gap in f"\n{text}" for gap in ("  ", " \n", "\n ", "\t")):
         text = re.sub(rf"(?m)({_IN_QUOTES})|^[ \t]+|[ \t]++$|( )[ \t]+", r"\1\2", text.replace("\t", " "))
+    if delimiter == " " and " {" in text:  # NetworkX ends a line with the edge's attributes, as one cell.
+        text = re.sub(r"(?m)^(\S+ \S+ )(\{.*\})$", lambda m: m[1] + '"' + m[2].replace('"', '""') + '"', text)
     if '"' not in text:
         return text, False
+    if f"{delimiter}NA" in text and re.match(rf'("[^"\n]*"{end})+"[^"\n]*"\n.*"', text):
+        text = re.sub(rf"({_IN_QUOTES})|(?<={end})NA(?=[{end}\n])", r"\1", text)  # R quotes all but a blank.
     cell = rf'{_IN_QUOTES}|(?!")[^{end}\n]*+'
     padding = "" if delimiter == " " else " *+"
     start, stop = text.rfind("\n", 0, text.find('"')) + 1, text.find("\n", text.rfind('"')) + 1

@@ -13,7 +13,7 @@ from graphmdl.formats.tables.headers import declared_layout
 from graphmdl.formats.tables.table import Table
 
 _MOST_TITLES = 10
-_LIKE_A_SUM = re.compile(r"(?i)(grand |sub)?(totals?|sum):?")
+_LIKE_A_FOOTER = re.compile(r"(?i)(grand |sub)?(totals?|sum):?|(source|note)s?:( .*)?")
 
 
 def headed(table: Table, reading: Reading, may_be_nodes: bool) -> Table:
@@ -33,7 +33,7 @@ def headed(table: Table, reading: Reading, may_be_nodes: bool) -> Table:
         if is_clear(row) or wanted & {*map(str.lower, row)} or conventions.smiles_column(row) is not None:
             return True
         is_likely = conventions.named_ends(row) or (may_be_nodes and conventions.id_column(row) is not None)
-        return bool(is_likely) and not _recurs(table, row)
+        return bool(is_likely) and not _recurring(table, row)
 
     widths = [sum(map(bool, row)) for row in rows]
     start = next((at for at, width in enumerate(widths) if width > 1), 0)
@@ -56,11 +56,16 @@ def headed(table: Table, reading: Reading, may_be_nodes: bool) -> Table:
     names = rows[start] if has_header else None
     if not has_header and options.header is None and len(table.comment) == len(table.cells):
         names = table.comment if is_header(table.comment) else None
-    return _checked(table.take(slice(start + has_header, None), names), reading)
+    start += has_header
+    # Markdown and SQL clients underline the header.
+    start += any(
+        re.fullmatch("[-: ]*---[-: ]*", " ".join(row)) for row in table.head[start : start + has_header]
+    )
+    return _checked(table.take(slice(start, None), names), reading)
 
 
 def starts_with_data(table: Table) -> bool:
-    """Whether the first row is like the others: it is written like the next, or shares a cell with one."""
+    """Whether the first row is like the others: it is written like the next, or its cells recur."""
     first, rest = table.head[0], table.head[1:2]
     if conventions.named_ends(first) or conventions.id_column(first) == 0:
         return False
@@ -70,7 +75,11 @@ def starts_with_data(table: Table) -> bool:
     has_numbers_for_names = first == list(map(str, range(len(first))))  # As pandas writes them.
     if has_numbers_for_names or not first[0] or has_word_above_numbers(table):
         return False
-    return _recurs(table, first)
+    # One word of a header may well be in the data too. But a relation that recurs is no header.
+    has_relation = len(first) > 2 and bool(first[1]) and table.holding(1, first[1]).sum() > 1
+    has_weight = any(conventions.are_scores([cell]) for cell in first[2:])
+    are_letters = max(map(len, first)) == 1
+    return has_relation or has_weight or _recurring(table, first) >= (1 if are_letters else 2)
 
 
 def has_word_above_numbers(table: Table) -> bool:
@@ -81,11 +90,11 @@ def has_word_above_numbers(table: Table) -> bool:
     )
 
 
-def _recurs(table: Table, row: Sequence[str]) -> bool:
-    """Whether one of a row's first three cells stands in those columns of a different row."""
+def _recurring(table: Table, row: Sequence[str]) -> int:
+    """How many of a row's first three cells stand in those columns of a different row."""
     is_other, cells = ~table.equal_to(row), row[:3]
     places = range(len(cells))
-    return any((table.holding(place, cell) & is_other).any() for cell in cells if cell for place in places)
+    return sum(any((table.holding(at, cell) & is_other).any() for at in places) for cell in cells if cell)
 
 
 def _checked(table: Table, reading: Reading) -> Table:
@@ -93,7 +102,9 @@ def _checked(table: Table, reading: Reading) -> Table:
     if not table.head:
         return table
     if table.names and not table.names[-1] and any(table.cells[-1].values) and table.counts_rows(0):
-        table.names = ["", *table.names[:-1]]  # R gives its row numbers no place in the header.
+        # R gives its row numbers no place in the header. Bare numbers may as well be a path with weights.
+        is_from_r = table.file.content.startswith(b'"') or not conventions.are_measures(table.cells[1].values)
+        table.names = ["", *table.names[:-1]] if is_from_r else table.names
     rows = [table.names] if table.names else table.head
     widths = Counter(max(at for at, cell in enumerate(row, 1) if cell) for row in rows)
     width = max(widths, key=lambda each: (widths[each], each))
@@ -102,11 +113,11 @@ def _checked(table: Table, reading: Reading) -> Table:
         cause = f"the row has more cells than the table's {width} column{'s' * (width > 1)}"
         faults |= dict.fromkeys(np.flatnonzero(~table.holding(place, "")).tolist(), cause)
     repeats = np.flatnonzero(table.equal_to(table.names)).tolist() if table.names else []
-    if repeats and not _recurs(table, rows[0]):
+    if repeats and not _recurring(table, rows[0]):
         faults |= dict.fromkeys(repeats, "the row repeats the header; if it is data, rename the columns")
     for row in sorted(faults):
         reading.reject(table.place(row), faults[row])
-    if _LIKE_A_SUM.fullmatch(word := table.cells[0][-1]):  # It may as well be a name, so it stays.
-        advice = "was read as data: if the row is a spreadsheet's sum, remove it"
+    if _LIKE_A_FOOTER.fullmatch(word := table.cells[0][-1]):  # It may as well be a name, so it stays.
+        advice = "was read as data: if the row is a sum or a footnote, remove it"
         reading.note(f"{table.place(-1)}: {quoted(word)} {advice}")
     return table.take(~np.isin(np.arange(len(table.lines)), list(faults))) if faults else table

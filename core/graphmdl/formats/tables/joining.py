@@ -226,8 +226,8 @@ def _label_lists(sheet: Sheet, cells: Coded[str]) -> Coded[Labels]:
 
 
 def items_of(text: str, separator: str) -> list[str]:
-    """The items of `a;b`, of `'a;b'`, or of a list as JSON or Python writes it."""
-    if re.fullmatch(r"""(?s)\[(["'\d].*)?\]""", text):
+    """The items of `a;b`, of `'a;b'`, or of a list as JSON, Python or Neo4j Browser writes it."""
+    if re.fullmatch(r"""(?s)\[(["'\d].*|[\w, ]*)\]""", text):
         return re.findall(r"""[^\s"',][^"',]*""", text[1:-1])
     items = (text[1:-1] if re.fullmatch("'[^']*'", text) else text).split(separator)
     return list(filter(None, map(str.strip, items)))

@@ -87,6 +87,10 @@ class _Roles:
         given, named = self._column("id_column"), conventions.id_column(self.names)
         if given is not None or (self.is_alone and not self.table.holds):
             return given
+        if named is not None and (indexes := conventions.called(self.names, "nodeindex")):
+            names = [self.names[at] for at in (indexes[0], named)]
+            choices = [Choice(f"let edges refer to {quoted(name)}", {"id_column": name}) for name in names]
+            raise self.table.ask(f"{listed(names)} could each hold the ids", choices)
         return 0 if named is None and self.table.holds else named
 
     def _give_edge_roles(self) -> None:
@@ -97,6 +101,7 @@ class _Roles:
             words = {word.lower() for word in self.table.cells[place].values if word}
             if words and words <= {"directed", "undirected"}:  # As Gephi writes it.
                 self._give("direction", place)
+        self._give("edge label", self._column("edge_label"))
         for role, end in ("source", source), ("target", target):
             stem = re.escape(conventions.end_word(self.names[end])[0])
             patterns = [f"{stem}(node)?(type|category|kind|class|labels)", f"{stem}(node)?label"]
@@ -104,10 +109,11 @@ class _Roles:
                 patterns.pop()
             are_wanted = stem and self.options.vertex_label is None
             self._label(f"{role} labels", f"{role}_label", patterns if are_wanted else (), end)
-        if label is not None and self.options.edge_label is None and self._is_free(label):
-            self._give("edge label", label)
-        else:
-            self._label("edge label", "edge_label", conventions.EDGE_LABELS)
+        if self.options.edge_label is None:
+            if label is not None and self._is_free(label):
+                self._give("edge label", label)
+            else:
+                self._label("edge label", "edge_label", conventions.EDGE_LABELS)
 
     def _label(self, role: str, option: str, patterns: Sequence[str], end: int | None = None) -> None:
         """Give the role to the option's column, or else to the one whose name fits the earliest pattern."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 from graphmdl.formats.doubts import AmbiguousTable, Choice, Options
 from graphmdl.formats.files import listed, quoted
@@ -11,7 +12,7 @@ from graphmdl.formats.tables.table import Table
 
 Shape = tuple[int, int, int | None]  # The columns of the source, the target and the edge label.
 
-_JUDGED_LENGTH = 300
+_JUDGED_LENGTH, _JUDGED_COLUMNS = 300, 4
 _ATOM = r"\[[^]]+\]|Br|Cl|[BCNOPSFIcnos]"
 # With two carbons, or a branch or double bond, so that ids such as C12 do not count.
 _SMILES = re.compile(rf"(?=.*[Cc].*[Cc]|.*[=(])(?![^[]*\d{{4}})({_ATOM})({_ATOM}|[-=#()/\\.%\d])*+(\[.*)?")
@@ -23,30 +24,31 @@ def ends_of(table: Table, places: Sequence[int], is_open: bool, is_alone: bool) 
 
     `is_open` says that the first row may be a header or data.
     """
-    _refuse_other_kinds(table, places)
     names = (table.head[0] if is_open else table.names) or []
+    _refuse_other_kinds(table, places, names)
     body = table.take(slice(1, None)) if is_open and len(table.lines) > 1 else table
-    named = conventions.named_ends(names)
+    named = [*conventions.named_ends(names)]
     times = {at for pair in named if conventions.are_times(body.cells[pair[0]].values) for at in pair}
-    unexplained = set(conventions.may_be_ends(names) if names else places) - times
-    likely = [place for place in places if place in unexplained]
-    shapes = _shapes(body, places if len(places) <= 3 and len(likely) != 2 and not times else likely)
+    likely = [at for at in places if at not in times and (not names or at in conventions.may_be_ends(names))]
     has_id = conventions.id_column(names) is not None
     if has_id and (len(likely) < 2 or conventions.called(names, "name|title")):
         advice = "give the table of edges too, or --source-column and --target-column"
         raise table.file.error(None, f"this is a table of nodes: {advice}")
-    is_plain = len(places) <= 3 and not (is_open or named or has_id)
-    if is_plain and len(shapes) == 1 and set(likely) <= set(shapes[0]):
-        return shapes[0]
+    if not (is_open or named or has_id) and (shape := _plain_shape(table, places, likely)):
+        return shape
+    twins = [(a, b) for a, b in conventions.twins(names) if {a, b} <= {*likely} and _may_be_ids(body, a)]
+    twins = [pair for pair in twins if not conventions.are_dates(body.cells[pair[0]].values)]
     if named:
         others = [at for at in likely if not any(at in pair for pair in named)]
         pairs = [*(pair for pair in named if pair[0] not in times), others[:2] if others[1:] else likely[:2]]
-        shapes = [(pair[0], pair[1], None) for pair in pairs if len(pair) == 2]
-    is_header = len(likely) < len(places) or has_word_above_numbers(table)
+        shapes: list[Shape] = [(pair[0], pair[1], None) for pair in pairs if len(pair) == 2]
+    else:
+        shapes = _shapes(body, likely, twins[:2], may_label=not names or len(likely) == len(places) <= 3)
+    is_header = len(likely) < len(places) or (twins and places[2:]) or has_word_above_numbers(table)
     headers = [None] if not is_open else [True] if is_header else [True, False]
     doubt = question(table, list(dict.fromkeys(shapes)), headers)
-    if not is_alone and names and len(body.cells[places[0]].values) == len(body.lines):
-        doubt.choices.append(Choice("read it as a table of nodes", {"id_column": names[places[0]]}))
+    if not (is_alone or twins) and names and len(body.cells[places[0]].values) == len(body.lines):
+        doubt.choices.insert(0, Choice("read it as a table of nodes", {"id_column": names[places[0]]}))
     if not doubt.choices:
         cause = f"no two of the columns {listed(table.first_rows()[0])} look like the ends of an edge"
         raise table.file.error(None, f"{cause}: give --source-column and --target-column, or --delimiter")
@@ -56,9 +58,11 @@ def ends_of(table: Table, places: Sequence[int], is_open: bool, is_alone: bool) 
 def question(table: Table, shapes: Sequence[Shape], headers: Sequence[bool | None]) -> AmbiguousTable:
     """Offer each shape, with each way to take the first row. None stands for the way that is settled."""
     choices = [_choice(table, shape, header) for shape in shapes for header in headers]
-    if len(shapes) == 1 and len(headers) == 2:
-        return table.ask("the first row may be column names or an edge", choices)
-    return table.ask("cannot tell which columns are the ends of an edge", choices)
+    cause = "cannot tell which columns are the ends of an edge"
+    if len(headers) == 2:
+        cause = "the first row may be column names or an edge" if len(shapes) == 1 else cause
+        cause += " (if the first row is a title, remove it first)"
+    return table.ask(cause, choices)
 
 
 def _choice(table: Table, shape: Shape, header: bool | None) -> Choice:
@@ -74,30 +78,85 @@ def _choice(table: Table, shape: Shape, header: bool | None) -> Choice:
     return Choice(meaning, options if header is None else options | {"header": header})
 
 
-def _shapes(table: Table, places: Sequence[int]) -> list[Shape]:
-    """The plausible readings of these columns."""
-    places = [place for place in places if not conventions.are_scores(table.cells[place].values)]
-    if len(places) < 3:
-        return [(places[0], places[1], None)] if len(places) == 2 else []
-    first, second, third = places[:3]
-    heads, middles, tails = (set(table.cells[place].values) - {""} for place in places[:3])
-    # Triples show two of three signs: heads are also tails, relations are few, and relations are no ends.
-    are_linked = 2 * len(heads & tails) >= min(len(heads), len(tails))
+def _may_be_ids(table: Table, place: int) -> bool:
+    values = table.cells[place].values
+    are_maps = all(value.startswith("{") and value.endswith("}") for value in values)  # Of attributes.
+    return not (are_maps or conventions.are_scores(values))
+
+
+def _has_words(table: Table, place: int) -> bool:
+    return not conventions.are_measures(table.cells[place].values)
+
+
+def _is_index(table: Table, place: int, word_columns: int = 0) -> bool:
+    """Whether a column numbers the rows, or dates them beside two columns of words."""
+    are_times = word_columns > 1 and conventions.are_times(table.cells[place].values)
+    return are_times or (len(table.lines) > 2 and table.counts_rows(place))
+
+
+def _are_linked(table: Table, first: int, second: int) -> bool:
+    """Whether half the values of one column stand in the other."""
+    ones, others = ({*table.cells[place].values} - {""} for place in (first, second))
+    return 2 * len(ones & others) >= min(len(ones), len(others))
+
+
+def _plain_shape(table: Table, places: Sequence[int], likely: Sequence[int]) -> Shape | None:
+    """The reading of a list of pairs, of pairs with weights, or of triples, if it is clearly one of these."""
+    ends = likely if len(likely) == 2 else places
+    if not (2 <= len(places) <= 3 and all(_may_be_ids(table, at) for at in ends[:2])):
+        return None
+    if len(ends) == 2:
+        return ends[0], ends[1], None
+    is_counted = _has_words(table, ends[0]) and not _has_words(table, ends[2])
+    if (is_counted or not _may_be_ids(table, ends[2])) and _are_linked(table, ends[0], ends[1]):
+        return ends[0], ends[1], None
+    return (ends[0], ends[2], ends[1]) if _may_be_ids(table, ends[2]) and _are_triples(table, *ends) else None
+
+
+def _are_triples(table: Table, head: int, middle: int, tail: int) -> bool:
+    """Triples show two of three signs: heads are also tails, relations are few, and relations are no ends."""
+    heads, middles, tails = ({*table.cells[place].values} - {""} for place in (head, middle, tail))
+    if not (_has_words(table, tail) or (_has_words(table, middle) and heads & tails)):
+        return False
     are_few = len(middles) <= min(len(heads), len(tails))
-    has_words = not conventions.are_measures(tails)
-    are_apart = has_words and 2 * len((middles & heads) | (middles & tails)) < len(middles)
-    triples: list[Shape] = [(first, third, second)] if are_linked or are_few or has_words else []
-    if not are_linked and len(heads) > 2 and table.counts_rows(first):
-        return _shapes(table, places[1:]) + triples * (len(places) == 3 and are_few)
-    could_be_chance = not has_words and conventions.are_measures(middles)  # As among numbers alone.
-    if len(places) == 3 and are_linked + are_few + are_apart >= 2 and not could_be_chance:
-        return triples
-    return [(first, second, third if has_words and 1 < len(tails) < len(table.lines) else None), *triples]
+    are_apart = 2 * len(middles & (heads | tails)) < len(middles)
+    if _are_linked(table, head, tail):
+        return are_few or are_apart
+    # In `person,city,verb` a verb comes with any city, while a tail keeps to its relation.
+    pairs = zip(table.cells[middle], table.cells[tail], strict=True)
+    return (
+        are_few
+        and are_apart
+        and not _is_index(table, head)
+        and bool(heads & tails or len({*pairs}) <= len(tails))
+    )
 
 
-def _refuse_other_kinds(table: Table, places: Sequence[int]) -> None:
+def _shapes(
+    table: Table, places: Sequence[int], pairs: Sequence[conventions.Pair], may_label: bool
+) -> list[Shape]:
+    """The plausible readings: these pairs, or else columns that share their words, or else the first ones."""
+    places = [place for place in places if _may_be_ids(table, place)][:_JUDGED_COLUMNS]
+    words = [at for at in places if _has_words(table, at)]
+    pairs = pairs or [pair for pair in combinations(words, 2) if _are_linked(table, *pair)][:2]
+    if not pairs and len(places) > 2 and _is_index(table, places[0], len(words)):
+        return _shapes(table, places[1:], (), may_label)
+    labels = [at for at in words if may_label and len(table.cells[at].values) < len(table.lines)]
+    if pairs:
+        labels = words if may_label and len(places) == 3 else labels
+        return [(*pair, next((at for at in labels if at not in pair), None)) for pair in pairs]
+    label = next((at for at in labels if at not in places[:2] and table.cells[at].values[1:]), None)
+    shapes: list[Shape] = [(places[0], places[1], label)] if places[1:] else []
+    if places[2:]:
+        heads, middles, tails = (len(table.cells[at].values) for at in places[:3])
+        if middles <= min(heads, tails) or places[2] in words or _are_linked(table, places[0], places[2]):
+            shapes.append((places[0], places[2], places[1]))
+    return shapes
+
+
+def _refuse_other_kinds(table: Table, places: Sequence[int], names: Sequence[str]) -> None:
     """Stop at what is no list of edges, though two of its columns could be read as one."""
-    for place in places:
+    for place in () if conventions.twins(names) else places:
         are_smiles = [bool(_SMILES.fullmatch(row[place][:_JUDGED_LENGTH])) for row in table.head]
         if 2 * sum(are_smiles) > len(are_smiles) > 1:
             has_header = table.names is not None or not are_smiles[0]
@@ -108,6 +167,8 @@ def _refuse_other_kinds(table: Table, places: Sequence[int]) -> None:
             raise table.ask("a column looks like SMILES", [Choice("read molecules", options)])
     if len(places) > 2 and _is_matrix(table, places):
         raise table.file.error(None, "this is an adjacency matrix: save it with a row for each edge")
+    if conventions.called(names, "sharedinteraction") and not conventions.named_ends(names):
+        raise table.file.error(None, "Cytoscape's edge table lacks the ends: export the network as GraphML")
     if any(_PRINTED_NODE.fullmatch(table.head[-1][at][:_JUDGED_LENGTH]) for at in places[:2]):
         advice = "return ids and labels as columns, export with APOC, or use `graphmdl attach`"
         raise table.file.error(None, f"its cells are whole nodes, as Neo4j Browser prints them: {advice}")
@@ -118,4 +179,5 @@ def _is_matrix(table: Table, places: Sequence[int]) -> bool:
     top, side = table.first_rows()[0], [row[0] for row in table.head[table.names is None :]]
     are_marks = (cell in ("0", "1", "", top[at]) for at in places[1:] for cell in table.cells[at].values)
     is_mirrored = len(side) > 1 + bool(top[0]) and top[1 : len(side) + 1] == side
-    return is_mirrored or (len(side) > 1 and all(are_marks))
+    has_numbers = conventions.are_measures(row[-1] for row in table.head[1:])
+    return (is_mirrored and (has_numbers or not top[1].isdecimal())) or (len(side) > 1 and all(are_marks))
