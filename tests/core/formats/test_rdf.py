@@ -177,6 +177,7 @@ def test_wikidata_has_its_types_in_p31_and_its_names_in_labels(read_text):
         graph = read_text("a.ttl", text, **options)
         assert (graph.label_names, list(graph.edge_labels)) == (["Item", "Q6", "human"], ["born in"])
         assert graph.vocabulary.iris["born in"] == "http://www.wikidata.org/prop/direct/P19"
+        assert "Item" not in graph.vocabulary.iris  # Shapes would look for it through P31.
 
 
 def test_any_predicate_can_label_vertices(read_text):

@@ -39,6 +39,7 @@ def rows(text):
         ("Title / Made on,Monday / source,label,target / a,r,b", ("a", "r", "b")),
         ("source,target / source,target / target,x", ("source", "", "target")),
         ("a,b,0.5 / b,c,1e-3", ("a", "", "b")),
+        ("ex:a,is,ex:b / ex:c,has,ex:d", ("ex:a", "is", "ex:b")),
         ("oak,elm,3 / elm,oak,4", ("elm", "", "oak")),
         ("07,_part_of,31 / 31,_part_of,52 / 11,_kind_of,40 / 12,_kind_of,41", ("07", "_part_of", "31")),
         ("ann,lives,ely / bo,lives,ely / ann,works,kiln", ("ann", "lives", "ely")),

@@ -54,6 +54,8 @@ def read_rdf(files: Sequence[tuple[File, str]], reading: Reading) -> Graph:
         builder.labels[vertex] = tuple(names)
     for vertex, values in held.items():
         builder.properties[vertex] = {key: _property(values[key]) for key in sorted(values)}
+    # A class that `rdf:type` gave in place of the type predicate cannot be found through that predicate.
+    classes -= {target for subject, target in types if (subject, typing, target) not in statements.links}
     vocabulary = Vocabulary(
         iris={name[iri]: vertex_id(iri) for iri in sorted(classes | predicates)},
         literal_kinds={

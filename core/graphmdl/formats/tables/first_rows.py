@@ -69,7 +69,8 @@ def starts_with_data(table: Table) -> bool:
     first, rest = table.head[0], table.head[1:2]
     if conventions.named_ends(first) or conventions.id_column(first) == 0:
         return False
-    patterns = [[re.sub(r"\d+", "0", cell) for cell in row] for row in (first, *rest)]
+    # `Q42` is written like `Q7`, and `/m/ab` like `/m/cd`.
+    patterns = [[re.sub(r"(?<=\w[/:]).+|\d+", "0", cell) for cell in row] for row in (first, *rest)]
     if not rest or (patterns[0] == patterns[1] and first != rest[0]):
         return True
     has_numbers_for_names = first == list(map(str, range(len(first))))  # As pandas writes them.
@@ -78,8 +79,9 @@ def starts_with_data(table: Table) -> bool:
     # One word of a header may well be in the data too. But a relation that recurs is no header.
     has_relation = len(first) > 2 and bool(first[1]) and table.holding(1, first[1]).sum() > 1
     has_weight = any(conventions.are_scores([cell]) for cell in first[2:])
+    has_code = patterns[0][0] == patterns[1][0] and first != rest[0] and bool(re.search(r"\w[/:]", first[0]))
     are_letters = max(map(len, first)) == 1
-    return has_relation or has_weight or _recurring(table, first) >= (1 if are_letters else 2)
+    return has_relation or has_weight or has_code or _recurring(table, first) >= (1 if are_letters else 2)
 
 
 def has_word_above_numbers(table: Table) -> bool:

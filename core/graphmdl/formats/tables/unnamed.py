@@ -128,7 +128,7 @@ def _are_triples(table: Table, head: int, middle: int, tail: int) -> bool:
         are_few
         and are_apart
         and not _is_index(table, head)
-        and bool(heads & tails or len({*pairs}) <= len(tails))
+        and bool(heads & tails or 2 * len({*pairs}) < 3 * len(tails))
     )
 
 
