@@ -69,7 +69,7 @@ def test_a_run_is_followed_and_stopped_after_signing_in_with_the_token(page, api
     press(page, "Sign in")
     expect(page.locator("#open-runs")).to_contain_text("best ratio so far")
     press(page, "Stop and keep the best")
-    page.get_by_role("link", name="Changes").click()
+    page.get_by_role("link", name="Changes", exact=True).click()
     expect(page.locator("#changes")).to_contain_text("0 added, 0 removed")
 
 
