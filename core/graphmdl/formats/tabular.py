@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, permutations
+from itertools import chain, combinations, permutations
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -124,6 +124,7 @@ def graph_of(tables: Sequence[Table], apoc_files: Sequence[File], reading: Readi
     sheets = [_sheet(table, tables, is_alone, reading) for table in tables]
     _check_companions(sheets, reading)
     _check_for_hidden_nodes(sheets)
+    _check_for_shared_ids(sheets, reading)
     _tell_roles(sheets, reading)
     join(sheets, records)
     graph = records.builder.build(records.finish(True))
@@ -232,6 +233,19 @@ def _check_for_hidden_nodes(sheets: Sequence[Sheet]) -> None:
             names = listed([table.title(at) for at in ends])
             advice = f"if it lists nodes, rename {names}; if it lists edges, rename {quoted(table.title(id))}"
             raise table.file.error(None, f"other edges refer to this table's ids: {advice}")
+
+
+def _check_for_shared_ids(sheets: Sequence[Sheet], reading: Reading) -> None:
+    """Tables from a database each number their rows from 1. Skipping the repeats would lose whole kinds."""
+    plain = [sheet for sheet in sheets if sheet.layout.style == "plain" and sheet.layout.has_nodes]
+    for one, other in combinations(() if reading.options.skip_invalid else plain[:_MOST_COMPARED], 2):
+        ids, others = ({*each.table.cells[each.layout.places("id")[0]].values} for each in (one, other))
+        if one.name != other.name and (shared := ids & others - {""}):
+            advice = (
+                "make the ids distinct, or use neo4j-admin's headers, such as :ID(Film) and :END_ID(Film)"
+            )
+            cause = f"the id {quoted(min(shared))} is also in {one.table.file.place(None)}"
+            raise other.table.file.error(None, f"{cause}: {advice}")
 
 
 def _tell_roles(sheets: Sequence[Sheet], reading: Reading) -> None:

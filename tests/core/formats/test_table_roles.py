@@ -247,3 +247,9 @@ def test_nodes_are_not_taken_for_edges_nor_joined_by_the_wrong_id(read_text):
 def test_labels_as_neo4j_browser_lists_them_and_words_for_blanks(read_text):
     graph = read_text("a.csv", rows('source,source_labels,target / a,"[P, Q]",NULL'))
     assert labels(graph)["a"] == ("P", "Q") and "'NULL' was read as an id" in graph.notes[-1]
+
+
+def test_tables_that_each_number_their_nodes_are_not_told_to_skip_them(read_text):
+    nodes = "people.csv", rows("id,name / 1,Ann"), "films.csv", rows("id,title / 1,Up")
+    with pytest.raises(InputError, match=r"the id '1' is also in .*people\.csv: make the ids distinct"):
+        read_text(*nodes, "e.csv", rows("source,target / 1,1"))

@@ -40,8 +40,8 @@ def ends_of(table: Table, places: Sequence[int], is_open: bool, is_alone: bool) 
     twins = [pair for pair in twins if not conventions.are_dates(body.cells[pair[0]].values)]
     if named:
         others = [at for at in likely if not any(at in pair for pair in named)]
-        pairs = [*(pair for pair in named if pair[0] not in times), others[:2] if others[1:] else likely[:2]]
-        shapes: list[Shape] = [(pair[0], pair[1], None) for pair in pairs if len(pair) == 2]
+        shapes: list[Shape] = [(*pair, None) for pair in named if pair[0] not in times]
+        shapes += _shapes(body, others if others[1:] else likely, (), may_label=False)[:1]
     else:
         shapes = _shapes(body, likely, twins[:2], may_label=not names or len(likely) == len(places) <= 3)
     is_header = len(likely) < len(places) or (twins and places[2:]) or has_word_above_numbers(table)
