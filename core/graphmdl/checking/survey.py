@@ -160,7 +160,7 @@ class Survey:
                     f"the rule {rule_in_words(rule)} has over {_MOST_WALKS:,} paths in this graph: "
                     'narrow it with kinds, or give it "enforce": false'
                 )
-            self._cases_of[rule] = cases._replace(walks=[], case_of_walk=_NO_ROWS)
+            self._cases_of[rule] = cases._replace(walks=[])
         return self._cases_of[rule]
 
     @cached_property

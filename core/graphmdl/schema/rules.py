@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphmdl.arrays import Flags, Floats, Int64s
+from graphmdl.arrays import Flags, Floats, Int32s, Int64s
 from graphmdl.schema.bits import choice_bits
 from graphmdl.schema.candidates import FEWEST_EDGES, Candidate, candidate_rules
 from graphmdl.schema.kinds import Membership, distinct_kinds
@@ -38,10 +38,15 @@ class _Counted(NamedTuple):
     """A rule that is confident enough, with what is needed to tell its saving at any time."""
 
     rule: Rule
-    cost: float
+    spelling: float  # In bits, as is how much better than chance it predicts its cases.
+    beyond_chance: float
     # Places in the relation of its type: the edge that each walk gives, and those that it needs.
     given: Int64s
     needed: list[Int64s]
+
+    @property
+    def cost(self) -> float:
+        return self.spelling + math.log2(self.rule.cases) + choice_bits(self.rule.cases, self.rule.holds)
 
 
 def rules_of(membership: Membership, edge_bits: Floats) -> list[Rule]:
@@ -58,7 +63,6 @@ class _Selection:
         self.is_implied = np.zeros(len(edge_bits), bool)
         self.depends_on: defaultdict[str, set[str]] = defaultdict(set)  # Types, through any chain of rules.
         self.counted: dict[Rule, _Counted | None] = {}
-        self.open_bits = edge_bits.copy()  # Zero for an edge that is implied.
         self.fan_outs: dict[str, float] = {}
 
     def run(self, candidates: list[Candidate]) -> list[Rule]:
@@ -100,7 +104,7 @@ class _Selection:
 
     def _estimate(self, candidate: Candidate) -> float:
         """A generous guess at a candidate's saving, from the sampled edges that no chosen rule gives."""
-        bits = self.open_bits[candidate.edges] @ candidate.weights
+        bits = (self.edge_bits[candidate.edges] * ~self.is_implied[candidate.edges]) @ candidate.weights
         return round(
             _OPTIMISM
             * (candidate.hit_rate / LEAST_CONFIDENCE * float(bits) - self._reading_bits(candidate.rule)),
@@ -140,7 +144,6 @@ class _Selection:
         assert counted is not None
         edges = self._newly_implied(counted)
         self.is_implied[edges] = True
-        self.open_bits[edges] = 0
         below = {step.type for step in rule.path}.union(*(self.depends_on[step.type] for step in rule.path))
         for type, others in [*self.depends_on.items(), (rule.type, self.depends_on[rule.type])]:
             if type == rule.type or rule.type in others:
@@ -149,7 +152,14 @@ class _Selection:
 
     def _count(self, rule: Rule) -> _Counted | None:
         if rule not in self.counted:
-            self.counted[rule] = self._counted_anew(rule)
+            # A kind that rules out no walk changes only the spelling, so the walks are not counted again.
+            plain = _with_kinds(rule, self.paths.effective_kinds(rule))
+            if plain == rule:
+                self.counted[rule] = self._counted_anew(rule)
+            else:
+                counted, spelling = self._count(plain), self._spelling_bits(rule)
+                pays = counted and counted.beyond_chance > spelling
+                self.counted[rule] = counted._replace(spelling=spelling) if counted and pays else None
         return self.counted[rule]
 
     def _counted_anew(self, rule: Rule) -> _Counted | None:
@@ -161,7 +171,7 @@ class _Selection:
         if holds < max(FEWEST_EDGES * len(rule.path), LEAST_CONFIDENCE * case_count):
             return None
         spelling = self._spelling_bits(rule)
-        if self._bits_beyond_chance(rule, cases) <= spelling:
+        if (beyond_chance := self._bits_beyond_chance(rule, cases)) <= spelling:
             return None
         given = cases.places[cases.case_of_walk]
         walks = [column[given >= 0] for column in cases.walks]
@@ -173,8 +183,8 @@ class _Selection:
         named = _with_kinds(rule, tuple(map(self._common_kind, cases.walks)))
         if len(rule.path) == MOST_STEPS and _walks_own_link(named):
             return None  # Such a rule only says that alike vertices have alike edges.
-        cost = spelling + math.log2(case_count) + choice_bits(case_count, holds)
-        return _Counted(replace(named, cases=case_count, holds=holds), cost, given[given >= 0], needed)
+        named = replace(named, cases=case_count, holds=holds)
+        return _Counted(named, spelling, beyond_chance, given[given >= 0], needed)
 
     def _spelling_bits(self, rule: Rule) -> float:
         step_bits = math.log2(2 * len(self.membership.graph.edge_labels.values))
@@ -206,7 +216,7 @@ class _Selection:
         kinds = (self.membership.kinds[number] for number in first if number in shared)
         return next((kind.name for kind in kinds if kind.label is not None), None)
 
-    def _newly_implied(self, counted: _Counted) -> Int64s:
+    def _newly_implied(self, counted: _Counted) -> Int32s:
         """The edges of the graph that a rule could rebuild from those of its type that still stand."""
         edges = self.paths.relation(counted.rule.type).edges
         stands = ~self.is_implied[edges]
