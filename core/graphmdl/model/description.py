@@ -180,8 +180,12 @@ def _canonical(
 
 def sorted_rows(images: Int32s) -> Int32s:
     # Big-endian bytes sort as the numbers do, and one sort is faster than one for each column.
-    lines = np.ascontiguousarray(images, ">i4").view(f"S{4 * images.shape[1]}").ravel()
-    return images[np.argsort(lines)]
+    rows, width = np.ascontiguousarray(images, ">i4"), images.shape[1]
+    if width <= 2:  # Such a row is one number, and those sort faster still.
+        numbers = rows.view(f">i{4 * width}").ravel().astype(f"i{4 * width}")
+        numbers.sort()
+        return numbers.astype(f">i{4 * width}").view(">i4").reshape(-1, width).astype(np.int32)
+    return images[np.argsort(rows.view(f"S{4 * width}").ravel())]
 
 
 def _ports(is_port: Flags) -> tuple[Port, ...]:

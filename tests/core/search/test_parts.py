@@ -78,6 +78,13 @@ def test_a_cut_keeps_neighbourhoods_whole_and_shares_the_hubs():
     assert {graph.labels[vertex] for part in parts for vertex in part.vertices[part.border]} == {("Product",)}
 
 
+def test_the_embeddings_at_one_hub_are_spread_over_the_parts():
+    graph = graphmdl.read(nx.star_graph(4000))
+    cover = singleton_cover(graph)
+    cut = CoverCut(graph, cover, uses_of_vertices(graph, (block.images for block in cover)), 4)
+    assert all(800 < len(cut.part(number).vertices) < 1200 for number in range(4))
+
+
 def test_parts_lose_little_and_progress_counts_them(monkeypatch):
     cut_small_graphs(monkeypatch, part_edges=1000)
     graph, told = orders(800), []

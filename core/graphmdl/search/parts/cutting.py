@@ -14,7 +14,8 @@ from graphmdl.search.growing.starts import STARTS
 from graphmdl.search.parts.clusters import levels_of, parts_of_vertices
 from graphmdl.threads import for_slices
 
-_NO_PORT = 255  # A level above that of any port.
+# A port with more embeddings could overfill a part, so an embedding rather goes with a vertex of its own.
+_MOST_USES_OF_AN_OWNER = 1024
 
 
 class Part(NamedTuple):
@@ -86,13 +87,14 @@ class CoverCut:
     def __init__(self, graph: Graph, cover: Sequence[Block], uses: Int64s, count: int) -> None:
         """`uses` tells how many embeddings hold each vertex."""
         self.graph, self.uses, self.count = graph, uses, count
-        levels = np.where(uses > 1, levels_of(uses), np.uint8(_NO_PORT))
+        is_port = uses > 1
+        levels = levels_of(np.where(is_port, uses, _MOST_USES_OF_AN_OWNER))
 
         def link(block: Block) -> tuple[Int32s, Int32s, Int32s]:
             """The owner of each embedding, and the links from owners to the other ports."""
-            images, own_levels = block.images, levels[block.images]
-            owners = np.take_along_axis(images, own_levels.argmin(axis=1)[:, None], axis=1)
-            is_linked = (own_levels != _NO_PORT) & (images != owners)
+            images = block.images
+            owners = images[np.arange(len(images)), levels[images].argmin(axis=1), None]
+            is_linked = is_port[images] & (images != owners)
             return owners.ravel(), np.broadcast_to(owners, images.shape)[is_linked], images[is_linked]
 
         owners, firsts, seconds = zip(*map(link, cover), strict=True)

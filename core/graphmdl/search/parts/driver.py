@@ -81,13 +81,17 @@ def grow_in_parts(graph: Graph, options: MiningOptions, watch: Watch, runner: Ru
     plan = plan._replace(start=start)
     best = search("merging", plan, cut.with_start(start), None)
     del cut
-    if not watch.should_stop:
-        uses = uses_of_vertices(graph, (block.images for block in best.cover))
-        table = shared_table(best.cover, uses > 1, sizes.least_shared_usage)
-        plan = plan._replace(table=table, work_per_edge=sizes.work_per_edge)
-        recut = CoverCut(graph, best.cover, uses, _part_count(graph, sizes.second_part_edges))
-        # Each part takes the others as fixed, so in rare cases their changes together may lose.
-        best = min(best, search("joining the parts", plan, recut, best.bits / baseline), key=lambda r: r.bits)
+    try:
+        if not watch.should_stop:
+            uses = uses_of_vertices(graph, (block.images for block in best.cover))
+            table = shared_table(best.cover, uses > 1, sizes.least_shared_usage)
+            plan = plan._replace(table=table, work_per_edge=sizes.work_per_edge)
+            recut = CoverCut(graph, best.cover, uses, _part_count(graph, sizes.second_part_edges))
+            second = search("joining the parts", plan, recut, best.bits / baseline)
+            if second.bits < best.bits:  # Each part takes the others as fixed, so together they might lose.
+                best = second
+    except KeyboardInterrupt:
+        watch.stop.set()
     return best
 
 
