@@ -66,7 +66,7 @@ class Owner:
         summary = select_on_workers(worker, self.attempt, self.snapshot, scope, self.watch, None)
         assert content(summary.decoded_graph()) == content(self.snapshot.graph)
         with self.client.broker.redis() as redis:
-            assert not redis.exists(*map(self.key, ("brief", "open", "outcomes")))
+            assert not redis.exists(*map(self.key, ("instructions", "open", "outcomes")))
         return summary
 
     def facts_of_the_usual_table(self, after_first_batch):

@@ -96,7 +96,7 @@ class CypherSource:
 
         report(0)
         seconds = watch.deadline - time.monotonic()
-        brief = {
+        instructions = {
             "fingerprint": _fingerprint(self.snapshot),
             "ends_at": time.time() + seconds if math.isfinite(seconds) else None,
             # As texts, so that a helper decodes only those that it takes.
@@ -104,7 +104,7 @@ class CypherSource:
         }
         outcomes = SharedWork(self.worker.broker, self.attempt).lead(
             len(batches),
-            zlib.compress(orjson.dumps(brief), 1),
+            zlib.compress(orjson.dumps(instructions), 1),
             lambda number: _match(finder, batches[number], has_ended),
             receive,
             has_ended,
@@ -125,9 +125,9 @@ class CypherSource:
 def help_to_match(worker: Worker, attempt: runs.Attempt) -> None:
     """Match the batches that nobody has taken."""
     shared = SharedWork(worker.broker, attempt)
-    if (brief := shared.brief()) is None:
+    if (instructions := shared.instructions()) is None:
         return
-    told, now = orjson.loads(zlib.decompress(brief)), _read_again(worker, attempt)
+    told, now = orjson.loads(zlib.decompress(instructions)), _read_again(worker, attempt)
     if now is None or _fingerprint(now[0]) != told["fingerprint"]:
         shared.decline()
         return

@@ -20,7 +20,7 @@ from graphmdl_workers.repeating import repeating
 T = TypeVar("T")
 
 _POLL_SECONDS, _CHECK_SECONDS = 0.05, 0.5
-_KEPT_SECONDS = 86400  # For what a killed worker leaves in Redis.
+KEPT_SECONDS = 86400  # For what a killed worker leaves in Redis.
 _MOST_HELPERS = 255
 _MOST_BYTES_WAITING = 1 << 26  # Helpers pause while the owner has more than this to collect.
 
@@ -49,18 +49,18 @@ def helping(database: Database, attempt: Attempt, ends_at: float | None) -> Iter
 class SharedWork:
     """Pieces are numbered from 0, and the first is always the owner's.
 
-    Redis holds the `brief`, the set of `open` pieces, a lease on each piece that is `held`, and the
+    Redis holds the `instructions`, the set of `open` pieces, a lease on each piece that is `held`, and the
     `outcomes` that the owner has yet to collect.
     """
 
     def __init__(self, broker: Broker, attempt: Attempt) -> None:
         self.broker, self.attempt = broker, attempt
-        self._brief, self._open, self._outcomes = map(self._key, ("brief", "open", "outcomes"))
+        self._instructions, self._open, self._outcomes = map(self._key, ("instructions", "open", "outcomes"))
 
     def lead(
         self,
         count: int,
-        brief: bytes,
+        instructions: bytes,
         do: Callable[[int], T],
         unpack: Callable[[bytes], T],
         has_ended: Callable[[], bool],
@@ -73,7 +73,7 @@ class SharedWork:
         left = list(range(1, count))
         try:
             if left:
-                self._invite(brief, left)
+                self._invite(instructions, left)
             yield 0, do(0)
             while left:
                 for piece, outcome in self._collect():
@@ -94,12 +94,12 @@ class SharedWork:
                         if not has_ended():
                             yield taken, do(taken)
         finally:
-            self._ask(Redis.delete, self._brief, self._open, self._outcomes)
+            self._ask(Redis.delete, self._instructions, self._open, self._outcomes)
 
-    def brief(self) -> bytes | None:
+    def instructions(self) -> bytes | None:
         """What the owner tells its helpers, as long as a piece may be left for them."""
         is_free = (not self._ask(Redis.exists, self._key(f"held:{piece}")) for piece in self._open_pieces())
-        return self._ask(Redis.get, self._brief) if any(is_free) else None
+        return self._ask(Redis.get, self._instructions) if any(is_free) else None
 
     def decline(self) -> None:
         """Spare the other helpers from finding out too that the data has changed."""
@@ -114,11 +114,11 @@ class SharedWork:
                     if self._ask(Redis.sismember, self._open, piece):
                         self._hand_in(piece, do(piece))
 
-    def _invite(self, brief: bytes, pieces: list[int]) -> None:
+    def _invite(self, instructions: bytes, pieces: list[int]) -> None:
         with suppress(UnavailableError), self.broker.redis() as redis:
-            redis.set(self._brief, brief, ex=_KEPT_SECONDS)
+            redis.set(self._instructions, instructions, ex=KEPT_SECONDS)
             redis.sadd(self._open, *pieces)
-            redis.expire(self._open, _KEPT_SECONDS)
+            redis.expire(self._open, KEPT_SECONDS)
             for _ in pieces[:_MOST_HELPERS]:
                 self.broker.send(HELP_TASK, self.attempt.run, self.attempt.owner)
 
@@ -127,7 +127,7 @@ class SharedWork:
             if redis.srem(self._open, piece):  # Or else nobody waits for it.
                 with redis.pipeline() as both:
                     both.hset(self._outcomes, mapping={piece: outcome})
-                    both.expire(self._outcomes, _KEPT_SECONDS)
+                    both.expire(self._outcomes, KEPT_SECONDS)
                     both.execute()
 
     def _collect(self) -> Iterator[tuple[int, bytes]]:

@@ -14,6 +14,7 @@ from graphmdl.summary import Summary
 from graphmdl_cypher import runs
 from graphmdl_cypher.graphs.catalog import get_graph
 from graphmdl_workers.content import content_hash
+from graphmdl_workers.parts import SharedParts, help_with_parts
 from graphmdl_workers.sharing import SharedWork, helping
 from graphmdl_workers.worker import Worker
 
@@ -31,10 +32,16 @@ def options_of_start(options: MiningOptions, number: int) -> MiningOptions:
 def best_of_starts(
     worker: Worker, attempt: runs.Attempt, graph: Graph, content: str, watch: Watch, previous: Summary | None
 ) -> Summary:
-    """The time limit holds for all starts together. Only the first begins at `previous`."""
+    """The time limit holds for all starts together. Only the first begins at `previous`.
+
+    With one start, the workers share a large graph's parts instead.
+    """
     options, count = attempt.request.options, attempt.request.starts
     if count == 1:
-        return mine_graph(graph, options, watch, previous)
+        parts = SharedParts(worker.broker, attempt)
+        summary = mine_graph(graph, options, watch, previous, runner=parts)
+        facts = {"parts": parts.searched, "parts_by_helpers": parts.by_helpers} if parts.searched else {}
+        return replace(summary, run={**summary.run, **facts})
     watch.limit_to(options.time_limit)
     ratios: dict[int, float] = {}
     helped = 0
@@ -55,24 +62,27 @@ def best_of_starts(
         return _unpacked(graph, packed)
 
     ends_at = None if options.time_limit is None else time.time() + options.time_limit
-    brief = orjson.dumps({"content": content, "ends_at": ends_at})
+    instructions = orjson.dumps({"content": content, "ends_at": ends_at})
     best: list[tuple[float, int, Summary]] = []
     shared = SharedWork(worker.broker, attempt)
-    for number, summary in shared.lead(count, brief, search, receive, lambda: watch.should_stop):
+    for number, summary in shared.lead(count, instructions, search, receive, lambda: watch.should_stop):
         ratios[number] = summary.ratio
         best = [min([*best, (summary.bits.total, number, summary)])]
         report(Progress("searching"))
     summary = best[0][2]
-    facts = {"starts": [ratios.get(number) for number in range(count)], "starts_by_helpers": helped}
-    return replace(summary, run={**summary.run, **facts})
+    told = {"starts": [ratios.get(number) for number in range(count)], "starts_by_helpers": helped}
+    return replace(summary, run={**summary.run, **told})
 
 
 def help_to_search(worker: Worker, attempt: runs.Attempt) -> None:
-    """Search from the starts that nobody has taken."""
-    request, shared = attempt.request, SharedWork(worker.broker, attempt)
-    if (brief := shared.brief()) is None:
+    """Search from the starts that nobody has taken or, if there is just one start, the parts."""
+    if attempt.request.starts == 1:
+        help_with_parts(worker, attempt)
         return
-    told = orjson.loads(brief)
+    request, shared = attempt.request, SharedWork(worker.broker, attempt)
+    if (instructions := shared.instructions()) is None:
+        return
+    told = orjson.loads(instructions)
     graph = worker.sources.read(get_graph(worker.database, attempt.graph), request.view, values=False).graph
     if content_hash(graph) != told["content"]:
         shared.decline()
