@@ -10,6 +10,7 @@ from collections.abc import Callable
 import typer
 
 from graphmdl.errors import GraphMDLError, InputError
+from graphmdl.spelling import using_interface
 from graphmdl_service.cli import (
     candidates,
     check,
@@ -83,7 +84,8 @@ def main() -> None:
     notices.setLevel(logging.INFO)
     notices.addHandler(logging.StreamHandler())
     try:
-        app()
+        with using_interface("shell"):
+            app()
     except (GraphMDLError, OSError) as error:
         tell(f"error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)
