@@ -17,11 +17,14 @@ def format_schema(
 
     With `whole`, the text of a large schema is not cut short.
     """
+    from graphmdl.model.view import View
     from graphmdl.schema.handle import GraphSchema
     from graphmdl.schema.text import schema_text
     from graphmdl_cypher.schema.queries import SchemaQueries
     from graphmdl_cypher.schema.script import schema_script
 
+    if scope and scope.view != View():
+        schema = schema.seen_through(scope.view)
     failures = SchemaQueries(schema, scope).rule_failures
     if format == "text":
         return schema_text(schema, whole, failures)

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from graphmdl.checking.standard import Edits, Place, Standard
 from graphmdl.checking.statements import Claim, Evidence, Statement
-from graphmdl.schema.records import Degrees, Link, Property
+from graphmdl.schema.records import KEY_TYPES, Degrees, Link, Property
 
-_KEY_TYPES = {"STRING", "INTEGER"}  # Measurements and times differ by luck.
 _KEY_WORDS = ("id", "uuid", "guid", "key", "code", "number", "no", "uri", "iri", "email")
 
 
@@ -90,7 +89,7 @@ def _of_properties(
         if each.types:
             yield _of_types(about, each, edits)
         repeats = each.holders - (each.distinct or each.holders * bool(each.unique))
-        is_key = each.types.keys() <= _KEY_TYPES and (not repeats or _is_called_a_key(each.key))
+        is_key = each.types.keys() <= KEY_TYPES and (not repeats or _is_called_a_key(each.key))
         if edits.unique or (edits.unique is None and is_key):
             is_demanded = bool(edits.unique or (edits.enforce and not repeats))
             yield Claim(about._replace(check="repeated_value"), Evidence(each.holders, repeats), is_demanded)

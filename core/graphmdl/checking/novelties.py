@@ -24,7 +24,7 @@ def further_kinds(graph: Graph, schema: Schema) -> list[Kind]:
     known = {kind.label for kind in schema.kinds}
     kinds = [kind for kind in labelled_kinds(graph) if kind.label not in known]
     has_rest = any(kind.label is None and kind.test is None for kind in schema.kinds)
-    if not has_rest and (count := int(unlabelled(graph).sum())):
+    if not has_rest and (count := int(unlabelled(graph, schema.kinds).sum())):
         kinds.append(Kind(_NO_LABEL, None, None, count))
     return [
         Kind(kind.name + " (new)" * (kind.name in schema.kind), kind.label, None, kind.count)
@@ -77,15 +77,11 @@ def stray_links(schema: Schema) -> Strays:
     lone_types = [links[0] for links in of_type.values() if len(links) == 1 and links[0].edges == 1]
     for links in of_type.values():
         edges = sum(link.edges for link in links)
-        rare = [
-            link
-            for link in links
-            if Evidence(edges, link.edges).is_enough
-            and not _has_habit(schema, link)
-            and _is_labelled(schema, link)
-        ]
-        # Where a type has many rare links, one more is no surprise.
-        if rare and (evidence := Evidence(edges, sum(link.edges for link in rare))).is_enough:
+        small = [link for link in links if Evidence(edges, link.edges).is_enough]
+        rare = [link for link in small if not _has_habit(schema, link) and _is_labelled(schema, link)]
+        # Where a type has many small links, the smallest are only their tail, and one more is no surprise.
+        alike = small if len(small) > _MOST_TINY else rare
+        if rare and (evidence := Evidence(edges, sum(link.edges for link in alike))).is_enough:
             strays |= {link[:3]: evidence for link in rare}
     if _are_few(len(lone_types), len(of_type)):
         for link in lone_types:

@@ -11,9 +11,8 @@ from graphmdl.arrays import Flags, Int32s
 from graphmdl.checking.standard import Standard
 from graphmdl.checking.statements import DEVIATIONS, Claim, Evidence, Statement
 from graphmdl.checking.survey import Survey
+from graphmdl.schema.records import LEAST_CONFIDENCE as LEAST_CONFIDENCE
 from graphmdl.schema.records import Rule, Step
-
-LEAST_CONFIDENCE = 0.8  # As when rules are chosen.
 
 
 class Missing(NamedTuple):
@@ -76,9 +75,8 @@ def missing_edges(survey: Survey, rule: Rule, claims: Iterable[Claim]) -> Missin
             )
             sources, targets = sources[has_room], targets[has_room]
     holds, count = (rule.holds, rule.cases) if rule.cases else (int(cases.holds.sum()), len(cases.sources))
-    return Missing(
-        rule, np.c_[sources, targets], (holds + 1) / (count + 2)
-    )  # Laplace's rule: few cases promise less.
+    confidence = (holds + 1) / (count + 2)  # Laplace's rule: few cases promise less.
+    return Missing(rule, np.c_[sources, targets], confidence)
 
 
 def _is_full(survey: Survey, end: Statement) -> Flags:

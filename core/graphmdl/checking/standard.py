@@ -16,19 +16,10 @@ from graphmdl.schema.records import FORMAT, Schema
 Json = Mapping[str, Any]
 Place = tuple[Any, ...]  # The names that lead to a part of a schema: a kind's, then a property's key.
 
-_TYPES: tuple[str, ...] = (
-    "STRING",
-    "INTEGER",
-    "FLOAT",
-    "BOOLEAN",
-    "LIST",
-    "VECTOR",
-    "POINT",
-    "DURATION",
-    "DATE",
-    "TIME",
+_TYPES = (
+    *("STRING", "INTEGER", "FLOAT", "BOOLEAN", "LIST", "VECTOR", "POINT"),
+    *("DURATION", "DATE", "TIME", "LOCAL_TIME", "DATE_TIME", "LOCAL_DATE_TIME"),
 )
-_TYPES += ("LOCAL_TIME", "DATE_TIME", "LOCAL_DATE_TIME")
 _WORDS = ("enforce", "required", "unique", "types", "min", "max", "open", "properties", "within")
 
 

@@ -38,9 +38,8 @@ class Breach(NamedTuple):
 
     cases: NDArray[Any]  # A row for each: one vertex, or the two ends of an edge.
     tested: int  # The vertices, edges or pairs that the statement is about.
-    details: Sequence[Any] | None = (
-        None  # Of each case: its degree, its value's type, or a code of its value.
-    )
+    # Of each case: its degree, its value's type, or a code of its value.
+    details: Sequence[Any] | None = None
 
 
 def among(cases: NDArray[Any], others: NDArray[Any]) -> Flags:

@@ -8,7 +8,7 @@ from graphmdl.checking.statements import Claim, Statement, Trait
 from graphmdl.checking.survey import Breach
 from graphmdl.model.naming import told_from_a_count
 from graphmdl.schema.records import Kind
-from graphmdl.schema.wording import kind_name, rule_in_words
+from graphmdl.schema.wording import kind_in_words, rule_in_words
 
 _STARTS_WITH_A_VOWEL = re.compile(r"\(?(?:[aeio]|u[^aeiou]{2})", re.IGNORECASE)
 
@@ -19,8 +19,7 @@ class Wording:
     def __init__(self, statement: Statement, kinds: Mapping[str, Kind], directed: bool) -> None:
         self.about, self.directed = statement, directed
         self.kind, self.other = (
-            "" if name is None else told_from_a_count(kind_name(kinds[name]))
-            for name in (statement.kind, statement.other)
+            "" if name is None else kind_in_words(kinds[name]) for name in (statement.kind, statement.other)
         )
         self.edge = f"{told_from_a_count(statement.type)} edge" if statement.type else "edge"
         way = "with" if not directed else "to" if statement.forward else "from"

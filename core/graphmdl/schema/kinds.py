@@ -1,7 +1,7 @@
 """Kinds: which vertices each has, and how they nest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import permutations
@@ -10,17 +10,29 @@ import numpy as np
 
 from graphmdl.arrays import Coded, Flags
 from graphmdl.model.graph import Graph, Labels
+from graphmdl.model.view import View
 from graphmdl.schema.records import MOST_COMPARED_KINDS, EdgeTest, Kind
 from graphmdl.schema.sets import Sets
 
 
-def kind_labels(labels: Labels) -> Labels:
-    """Without the labels that `--keys` makes: a schema tells of those as properties."""
-    return tuple(name for name in labels if name[:1] != "." or name[:2] == ".." or "=" in name)
+def kind_labels(graph: Graph) -> list[Labels]:
+    """The graph's sets of labels, without those that `--keys` makes: a schema tells of those as properties.
+
+    A real label may look like one, as `.NET` does. It is told apart by a vertex that lacks the key.
+    """
+    made = {name for name in graph.label_names if name[:1] == "." and name[:2] != ".." and "=" not in name}
+    if made and graph.properties:
+        by_keys = View(keys=True)
+        for cell, vertex in zip(*np.unique(graph.labels.codes, return_index=True), strict=True):
+            made -= set(graph.labels.values[cell]).difference(by_keys.labels_of((), graph.properties[vertex]))
+    return [tuple(name for name in labels if name not in made) for labels in graph.labels.values]
 
 
-def unlabelled(graph: Graph) -> Flags:
-    return np.array([not kind_labels(labels) for labels in graph.labels.values], bool)[graph.labels.codes]
+def unlabelled(graph: Graph, kinds: Iterable[Kind] = ()) -> Flags:
+    """Whether each vertex lacks a label that makes a kind, or that one of `kinds` has."""
+    known = {kind.label for kind in kinds}
+    cells = zip(kind_labels(graph), graph.labels.values, strict=True)
+    return np.array([not own and known.isdisjoint(labels) for own, labels in cells], bool)[graph.labels.codes]
 
 
 class Membership:
@@ -37,7 +49,7 @@ class Membership:
             sorted((of_label[name] for name in labels if name in of_label), key=lambda k: (kinds[k].count, k))
             for labels in graph.labels.values
         ]
-        cells, left = graph.labels.codes.copy(), unlabelled(graph)
+        cells, left = graph.labels.codes.copy(), unlabelled(graph, kinds)
         for kind in sorted((kind for kind in kinds if kind.label is None), key=lambda kind: not kind.test):
             taken = left & meeting(graph, kind.test) if kind.test else left
             cells[taken], left = len(of_cell), left & ~taken
@@ -78,15 +90,16 @@ def meeting(graph: Graph, test: EdgeTest) -> Flags:
 def labelled_kinds(graph: Graph) -> list[Kind]:
     """One kind for each label, the largest first. Of kinds that are equal, the first holds the others."""
     cells_of: defaultdict[str, list[int]] = defaultdict(list)
-    for cell, labels in enumerate(graph.labels.values):
-        for label in kind_labels(labels):
+    labels_of_cell = kind_labels(graph)
+    for cell, labels in enumerate(labels_of_cell):
+        for label in labels:
             cells_of[label].append(cell)
     cell_sizes = graph.labels.counts().tolist()
     count = {label: sum(map(cell_sizes.__getitem__, cells)) for label, cells in cells_of.items()}
     in_order = sorted(count, key=lambda label: (-count[label], label))
     first_with: dict[tuple[int, ...], str] = {}
     twin = {label: first_with.setdefault(tuple(cells_of[label]), label) for label in in_order}
-    label_sets = [{twin[label] for label in kind_labels(labels)} for labels in graph.labels.values]
+    label_sets = [{twin[label] for label in labels} for labels in labels_of_cell]
     above = {
         label: set.intersection(*map(label_sets.__getitem__, cells)) - {label}
         for cells, label in first_with.items()

@@ -27,7 +27,7 @@ def schema_mermaid(schema: Schema) -> str:
 
 
 def _entity(name: str, kind: Kind) -> Iterator[str]:
-    yield f"{name}[{_quoted(f'{wording.kind_name(kind)} {kind.count:,}')}] {{"
+    yield f"{name}[{_quoted(f'{wording.kind_in_words(kind)} {kind.count:,}')}] {{"
     for each in kind.properties:
         word = re.sub(r"^(?=\d|(?i:pk|fk|uk)$)|^$", "_", re.sub(r"\W", "_", each.key, flags=re.ASCII))
         notes = [each.key] * (word != each.key)

@@ -1,17 +1,21 @@
 """What a schema states, and its JSON. It holds names and counts, and none of the data's values."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypeVar
 
 from graphmdl.errors import InputError
+from graphmdl.model.view import View
 
 FORMAT = 1
 MOST_COMPARED_KINDS = 64  # Overlaps are stated among this many of the largest kinds.
+LEAST_CONFIDENCE = 0.8  # Of a rule.
+KEY_TYPES = frozenset({"STRING", "INTEGER"})  # Other values, such as measurements and times, differ by luck.
 
 Json = Mapping[str, Any]
 Value = TypeVar("Value")
+_VIEW_LISTS = "values", "labels", "types"
 _NOUNS = {int: "a whole number", str: "a text", bool: "true or false", list: "a list", dict: "an object"}
 
 
@@ -253,6 +257,11 @@ class Schema:
     rules: tuple[Rule, ...]
     rdf: RdfTerms | None = None
     totals: tuple[Total, ...] = ()
+    view: View = field(default_factory=View)  # Through which the graph was seen.
+
+    def seen_through(self, view: View) -> Self:
+        """The schema, noting the view of its graph. How vertices are named is of no concern to it."""
+        return replace(self, view=replace(view, name_by=()))
 
     @cached_property
     def kind(self) -> Mapping[str, Kind]:
@@ -266,6 +275,17 @@ class Schema:
             found.add(name := waiting.pop())
             waiting += set(self.kind[name].within) - found
         return found
+
+    def own_properties(self, kind: Kind) -> list[Property]:
+        """The properties of a kind, without those of which a kind around it already says the same."""
+
+        def claims(owner: Kind, each: Property) -> tuple[object, ...]:
+            is_unique = bool(each.unique and each.holders > 1)
+            return each.key, each.holders == owner.count, is_unique, frozenset(each.types)
+
+        parents = map(self.kind.__getitem__, kind.within)
+        stated = {claims(parent, each) for parent in parents for each in parent.properties}
+        return [each for each in kind.properties if claims(kind, each) not in stated]
 
     def may_share(self, one: str, other: str) -> bool:
         """Whether two kinds can have a vertex in common. Where the schema does not tell, they can."""
@@ -293,6 +313,7 @@ class Schema:
             "directed": self.directed,
             "vertices": self.vertices,
             "edges": self.edges,
+            **({"view": _view_as_json(self.view)} if self.view != View() else {}),
             "kinds": [kind.as_json() for kind in self.kinds],
             "links": [link.as_json() for link in self.links],
             "totals": [total.as_json() for total in self.totals],
@@ -316,6 +337,7 @@ class Schema:
             tuple(map(Rule.of_json, _optional(given, "rules", list) or ())),
             RdfTerms.of_json(given["rdf"]) if given.get("rdf") else None,
             tuple(map(Total.of_json, _optional(given, "totals", list) or ())),
+            _view_of_json(_optional(given, "view", dict) or {}),
         )
         if len(schema.kind) < len(schema.kinds):
             raise InputError("two kinds of the schema have the same name")
@@ -329,6 +351,15 @@ class Schema:
 
     def __repr__(self) -> str:
         return f"<Schema: {len(self.kinds):,} kinds, {len(self.links):,} links, {len(self.rules):,} rules>"
+
+
+def _view_as_json(view: View) -> dict[str, Any]:
+    return {"keys": view.keys, **{name: list(getattr(view, name)) for name in _VIEW_LISTS}}
+
+
+def _view_of_json(given: Json) -> View:
+    lists = (tuple(_optional(given, name, list) or ()) for name in _VIEW_LISTS)
+    return View(bool(_optional(given, "keys", bool)), *lists)
 
 
 def _properties(given: Json) -> tuple[Property, ...]:

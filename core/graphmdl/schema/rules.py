@@ -19,10 +19,8 @@ from graphmdl.schema.bits import choice_bits
 from graphmdl.schema.candidates import FEWEST_EDGES, Candidate, candidate_rules
 from graphmdl.schema.kinds import Membership, distinct_kinds
 from graphmdl.schema.paths import Cases, Paths
-from graphmdl.schema.records import MOST_STEPS, Rule
+from graphmdl.schema.records import LEAST_CONFIDENCE, MOST_STEPS, Rule
 from graphmdl.schema.sets import find, run_starts
-
-LEAST_CONFIDENCE = 0.8
 
 # Rules are for reading, and a large graph has hundreds that save a few bits. So each must also save this
 # share of all edges' bits, times the square of its length.

@@ -10,7 +10,8 @@ from urllib.parse import quote
 
 from graphmdl.errors import InputError
 from graphmdl.schema import wording
-from graphmdl.schema.records import EdgeTest, Kind, Link, Property, RdfTerms, Schema
+from graphmdl.schema.records import EdgeTest, Kind, Link, Property, RdfTerms, Schema, Total
+from graphmdl.spelling import option
 
 _RDF, _XSD = "http://www.w3.org/1999/02/22-rdf-syntax-ns#", "http://www.w3.org/2001/XMLSchema#"
 _PROPERTY_GRAPH = "neo4j://graph.schema#"  # Where neosemantics puts the names of a property graph.
@@ -31,6 +32,11 @@ Constraints = list[str]  # Pairs of a predicate and an object, as Turtle.
 def schema_shacl(schema: Schema) -> str:
     if not schema.directed:
         raise InputError("SHACL is for directed graphs, and this one is undirected")
+    if schema.view.labels or schema.view.types or schema.view.values:
+        raise InputError(
+            "a validator sees the whole graph, which would not conform to the shapes of a view: "
+            f"for SHACL, go without {option('labels')}, {option('types')} and {option('values')}"
+        )
     writer = _Writer(schema)
     return "\n".join([_PREFIXES, *(shape for kind in schema.kinds for shape in writer.shapes_of(kind))])
 
@@ -63,6 +69,12 @@ class _Writer:
                 for link in self.links_at[kind.name, outgoing]
                 for shape in self._of_link(link, outgoing)
             ),
+            *(
+                shape
+                for each in self.schema.totals
+                if each.kind == kind.name
+                for shape in self._of_total(each)
+            ),
         ]
         if not constraints or not (target := self._target(kind)):
             return
@@ -75,7 +87,7 @@ class _Writer:
         return _bracketed(self.terms.iris.get(name, _PROPERTY_GRAPH + quote(name, safe="")))
 
     def _is_nameable(self, kind: Kind) -> bool:
-        """A class that is a blank node, or a label that a view made, has no IRI."""
+        """A class that is a blank node has no IRI."""
         return kind.label is None or not self.schema.rdf or kind.label in self.terms.iris
 
     def _is_class(self, kind: Kind) -> bool:
@@ -150,10 +162,7 @@ class _Writer:
         is_alone = len(rivals) == 1 and not has_literals
 
         def counted(bounds: wording.Cardinality) -> Constraints:
-            least, most = ("min", "max") if is_alone else ("qualifiedMin", "qualifiedMax")
-            counts = [f"sh:{least}Count {bounds.least}"] * bool(bounds.least)
-            counts += [f"sh:{most}Count {bounds.most}"] * (bounds.most is not None)
-            return [path, *([] if is_alone else [_qualified(self._is_of(other))]), *counts]
+            return _counted(path, bounds, None if is_alone else self._is_of(other))
 
         if exact := wording.firm_bounds(degrees, kind.count, exactly=True):
             yield _property(counted(exact) + [self._is_of(other)] * is_alone)
@@ -162,8 +171,14 @@ class _Writer:
         if outgoing and not (is_alone or has_literals) and link is self._first_from(kind, rivals):
             yield from self._range(path, rivals)
         if (nearly := wording.firm_bounds(degrees, kind.count)) and nearly.exceptions:
-            note = f"sh:description {json.dumps(f'In the graph that was read: {nearly}.')}"
-            yield _property([*counted(nearly), "sh:deactivated true", "sh:severity sh:Warning", note])
+            yield _deactivated(counted(nearly), nearly)
+
+    def _of_total(self, total: Total) -> Iterator[str]:
+        count, path = self.schema.kind[total.kind].count, self._path(EdgeTest(total.type, total.forward))
+        if exact := wording.firm_bounds(total.degrees, count, exactly=True):
+            yield _property(_counted(path, exact, _RESOURCE))
+        if (nearly := wording.firm_bounds(total.degrees, count)) and nearly.exceptions:
+            yield _deactivated(_counted(path, nearly, _RESOURCE), nearly)
 
     @staticmethod
     def _first_from(kind: Kind, links: Sequence[Link]) -> Link:
@@ -186,6 +201,19 @@ def _own_iri(role: str, kind: Kind) -> str:
 
 def _qualified(constraint: str) -> str:
     return f"sh:qualifiedValueShape [ {constraint} ]"
+
+
+def _counted(path: str, bounds: wording.Cardinality, only: str | None) -> Constraints:
+    """Bounds on the number of a path's values, or of those that meet the constraint `only`."""
+    least, most = ("qualifiedMin", "qualifiedMax") if only else ("min", "max")
+    counts = [f"sh:{least}Count {bounds.least}"] * bool(bounds.least)
+    counts += [f"sh:{most}Count {bounds.most}"] * (bounds.most is not None)
+    return [path, *([_qualified(only)] if only else []), *counts]
+
+
+def _deactivated(constraints: Constraints, bounds: wording.Cardinality) -> str:
+    note = f"sh:description {json.dumps(f'In the graph that was read: {bounds}.')}"
+    return _property([*constraints, "sh:deactivated true", "sh:severity sh:Warning", note])
 
 
 def _property(constraints: Constraints) -> str:

@@ -31,6 +31,11 @@ def schema_text(schema: Schema, whole: bool = False, failures: Callable[[Rule], 
         rows_of[link.source].append((link, _link_cells(schema, link)))
     widths = _widths([cells for rows in rows_of.values() for _, cells in rows])
 
+    shown_types, totals_of = {link.type for link in links}, defaultdict(list)
+    for total in schema.totals:
+        if total.type in shown_types:
+            totals_of[total.kind].append(total)
+
     lines = [wording.size_in_words(schema), ""]
     for kind in kinds:
         lines += _kind_lines(schema, kind, whole)
@@ -38,15 +43,26 @@ def schema_text(schema: Schema, whole: bool = False, failures: Callable[[Rule], 
             lines.append("  " + _aligned(cells, widths))
             properties = (wording.property_in_words(each, link.edges) for each in link.properties)
             lines += _wrapped("      with ", list(properties), None if whole else _MOST_PROPERTIES)
+            if repeats := wording.repeats_in_words(link):
+                lines.append(f"      among them {repeats}")
+        for _, type, forward, degrees in totals_of[kind.name]:
+            words = wording.degrees_in_words(degrees, kind.count)
+            lines.append("  " + _aligned((f"{wording.arrow(type, forward)} any kind", "", words, ""), widths))
+    if legend := list(_legend(schema, kinds)):
+        lines += ["", *legend]
     lines += _left_out(schema, kinds, links)
-    if any(kind.test for kind in kinds):
-        lines += [
-            "",
-            "A kind in parentheses has no label. A vertex is of the first such kind whose test it meets.",
-        ]
     if schema.directed:
         lines += ["", *_rule_lines(schema, None if whole else _MOST_RULES, failures)]
     return wording.page_of(lines)
+
+
+def _legend(schema: Schema, kinds: Iterable[Kind]) -> Iterator[str]:
+    if schema.links:
+        yield "A link gives its edges, how many each vertex of the kind above it has, then the other end."
+    if not schema.directed and any(link.source != link.target for link in schema.links):
+        yield "A link between two kinds stands under only one of them."
+    if any(kind.test for kind in kinds):
+        yield "A kind in parentheses has no label. A vertex is of the first such kind whose test it meets."
 
 
 def _leading_links(schema: Schema) -> Sequence[Link]:
@@ -72,17 +88,9 @@ def _in_reading_order(schema: Schema) -> list[Kind]:
 
 
 def _kind_lines(schema: Schema, kind: Kind, whole: bool) -> list[str]:
-    """A kind within another lists only the properties that it has more fully, or with other types."""
     nesting = wording.nesting_in_words(schema, kind)
-    head = f"{wording.kind_name(kind)} {kind.count:,}" + (f", {nesting}" if nesting else "")
-    inherited = {
-        (each.key, each.holders == parent.count)
-        for parent in map(schema.kind.__getitem__, kind.within)
-        for each in parent.properties
-    }
-    own = [
-        each for each in kind.properties if whole or (each.key, each.holders == kind.count) not in inherited
-    ]
+    head = f"{wording.kind_in_words(kind)} {kind.count:,}" + (f", {nesting}" if nesting else "")
+    own = kind.properties if whole else schema.own_properties(kind)
     words = [wording.property_in_words(each, kind.count) for each in own]
     return [head, *_wrapped("    ", words, None if whole else _MOST_PROPERTIES)]
 
@@ -90,7 +98,7 @@ def _kind_lines(schema: Schema, kind: Kind, whole: bool) -> list[str]:
 def _link_cells(schema: Schema, link: Link) -> tuple[str, ...]:
     source, target = schema.kind[link.source], schema.kind[link.target]
     return (
-        f"{wording.arrow(link.type, directed=schema.directed)} {wording.kind_name(target)}",
+        f"{wording.arrow(link.type, directed=schema.directed)} {wording.kind_in_words(target)}",
         f"{link.edges:,}",
         wording.degrees_in_words(link.outgoing, source.count),
         wording.end_in_words(target, link.incoming) if schema.directed or source is not target else "",
@@ -111,7 +119,9 @@ def _aligned(cells: Sequence[str], widths: Sequence[int]) -> str:
 
 def _left_out(schema: Schema, kinds: Iterable[Kind], links: Sequence[Link]) -> Iterator[str]:
     shown_kinds, shown_types = {kind.name for kind in kinds}, {link.type for link in links}
-    more_kinds = [f"{wording.kind_name(k)} {k.count:,}" for k in schema.kinds if k.name not in shown_kinds]
+    more_kinds = [
+        f"{wording.kind_in_words(k)} {k.count:,}" for k in schema.kinds if k.name not in shown_kinds
+    ]
     more_types = list(dict.fromkeys(link.type for link in schema.links if link.type not in shown_types))
     if more_kinds or len(links) < len(schema.links):
         yield ""

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from graphmdl.model.naming import told_from_a_count
 from graphmdl.schema.records import Degrees, Kind, Link, Property, Rule, Schema
 
 _FEW = 0.05  # Up to this share of the vertices may spoil a plain statement, and are counted beside it.
+_MOST_OVERLAPS = 3
 
 
 class Cardinality(NamedTuple):
@@ -65,7 +67,7 @@ def degrees_in_words(degrees: Degrees, count: int) -> str:
 
 def end_in_words(kind: Kind, degrees: Degrees) -> str:
     """A clause that names the kind: `every Officer has 14 to 50`, or `89% of Location have 1 to 166`."""
-    words, name = degrees_in_words(degrees, kind.count), kind_name(kind)
+    words, name = degrees_in_words(degrees, kind.count), kind_in_words(kind)
     if (stated := cardinality(degrees, kind.count)).least:
         return (
             f"{'the one' if kind.count == 1 else 'each' if stated.exceptions else 'every'} {name} has {words}"
@@ -83,6 +85,11 @@ def share_in_words(part: int, whole: int) -> str:
 def kind_name(kind: Kind) -> str:
     """An inferred kind is put in parentheses, since its name is a description and not a label."""
     return kind.name if kind.label is not None else f"({kind.name})"
+
+
+def kind_in_words(kind: Kind) -> str:
+    """Its name for a place beside a count, where a label such as 7 needs quotes."""
+    return told_from_a_count(kind_name(kind))
 
 
 def arrow(type: str, forward: bool = True, directed: bool = True) -> str:
@@ -129,10 +136,21 @@ def nesting_in_words(schema: Schema, kind: Kind) -> str:
     """Such as `within Publication`, or nothing."""
     twins = [name for name in kind.within if schema.kind[name].count == kind.count]
     if twins:
-        return f"the same vertices as {twins[0]}"
-    parts = [f"within {' and '.join(kind.within)}"] if kind.within else []
-    shared = [f"{count:,} also {name}" for name, count in kind.overlaps.items()]
-    return ", ".join(parts + shared[:3])
+        return f"the same vertices as {told_from_a_count(twins[0])}"
+    parts = [f"within {' and '.join(map(told_from_a_count, kind.within))}"] if kind.within else []
+    shared = [f"{count:,} also {told_from_a_count(name)}" for name, count in kind.overlaps.items()]
+    if len(shared) > _MOST_OVERLAPS:
+        shared[_MOST_OVERLAPS:] = [
+            f"and some also of {_counted(len(shared) - _MOST_OVERLAPS, 'further kind')}"
+        ]
+    return ", ".join(parts + shared)
+
+
+def repeats_in_words(link: Link) -> str:
+    """Such as `2 loops, 1 edge that repeats another`, or nothing."""
+    loops = _counted(link.loops, "loop")
+    repeats = _counted(link.parallel, "edge that repeats another", "edges that repeat another")
+    return ", ".join([loops] * bool(link.loops) + [repeats] * bool(link.parallel))
 
 
 def size_in_words(schema: Schema) -> str:

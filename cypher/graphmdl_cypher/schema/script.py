@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from graphmdl.schema import wording
-from graphmdl.schema.records import Kind, Link, Property, Schema
+from graphmdl.schema.records import KEY_TYPES, Kind, Link, Property, Schema
 from graphmdl_cypher.matching import Scope
 from graphmdl_cypher.names import identifier
 from graphmdl_cypher.schema.queries import SchemaQueries
 
 _FEWEST_FOR_A_KEY = 5  # Among fewer values, no two being equal is no sign of a key.
-_KEY_TYPES = {"STRING", "INTEGER"}
 # The types that a constraint can name without knowing more, such as what a list holds.
 _CONSTRAINED_TYPES = {
     **{name: name for name in ("STRING", "INTEGER", "FLOAT", "BOOLEAN", "DATE", "DURATION", "POINT")},
@@ -42,31 +41,20 @@ def _comment(text: str) -> str:
     return "// " + "".join(c if c.isprintable() and c != "\\" else "?" for c in text)
 
 
-def _own_properties(schema: Schema, kind: Kind) -> Iterator[Property]:
-    """Without those of which a larger kind already says the same."""
-
-    def claims(owner: Kind, each: Property) -> tuple[object, ...]:
-        return each.key, each.holders == owner.count, bool(each.unique), tuple(each.types)
-
-    parents = map(schema.kind.__getitem__, kind.within)
-    stated = {claims(parent, each) for parent in parents for each in parent.properties}
-    return (each for each in kind.properties if claims(kind, each) not in stated)
-
-
 def _constrainable(queries: SchemaQueries) -> Iterator[tuple[str, str, Kind, Property]]:
     """The start of a constraint for each property of a real label, with the property as Cypher."""
     scope = queries.scope
     for kind in queries.schema.kinds:
         label = None if kind.label is None else scope.view.meaning(kind.label)
         if isinstance(label, str) and (name := identifier(scope.name(label))):
-            for each in _own_properties(queries.schema, kind):
+            for each in queries.schema.own_properties(kind):
                 if key := identifier(scope.name(each.key)):
                     yield f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{name}) REQUIRE", f"n.{key}", kind, each
 
 
 def _unique_constraints(queries: SchemaQueries) -> Iterator[str]:
     for start, held, _, each in _constrainable(queries):
-        if each.unique and each.holders >= _FEWEST_FOR_A_KEY and _KEY_TYPES.issuperset(each.types):
+        if each.unique and each.holders >= _FEWEST_FOR_A_KEY and KEY_TYPES.issuperset(each.types):
             # A graph that is loaded anew stands beside its last version for a while, as do other graphs.
             key = held if queries.scope.loaded is None else f"(n._mdl_version, {held})"
             yield f"{start} {key} IS UNIQUE;"
@@ -88,7 +76,7 @@ def _checks(queries: SchemaQueries) -> Iterator[str]:
         statement = f"{wording.rule_in_words(rule)}, in {wording.evidence_in_words(rule)} cases."
         yield f"\n{_comment(statement)}\n{queries.rule_failures(rule)};"
     for kind in schema.kinds:
-        for each in _own_properties(schema, kind):
+        for each in schema.own_properties(kind):
             if each.holders == kind.count > 1:
                 statement = f"Every {wording.kind_name(kind)} has {each.key}."
                 yield f"\n{_comment(statement)}\n{queries.missing_property(kind, each.key)};"

@@ -112,7 +112,7 @@ def _of_inputs(inputs: list[str], reading: ReadOptions, view: "View") -> tuple["
         if view != View():
             raise InputError("a summary file holds the schema of the view that was mined, and of no other")
         found, run = stored_schema(inputs[0])
-        return found, Scope.of_run(run)
+        return found, Scope.of_run(run) if run else Scope(view=found.view)
     try:
         return schema_of(view.apply(read_files(inputs, reading))), Scope(view=view)
     except InputError as error:

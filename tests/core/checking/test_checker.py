@@ -6,6 +6,7 @@ import pytest
 import graphmdl
 from graphmdl.checking.checker import check_graph
 from graphmdl.schema.inference import schema_of
+from schema_graphs import built
 from shops import ERRORS, Shop
 
 CLEAN = json.dumps(schema_of(Shop().graph()).as_json())
@@ -209,3 +210,11 @@ def test_an_edge_that_may_lead_to_either_of_two_kinds_is_still_needed_once(has_s
     shop.cut("review1", "ABOUT")
     shop.join("review2", "ABOUT", "product0")
     assert sorted(told(shop, schema)) == [("missing_link", ["review1"]), ("surplus_link", ["review2"])]
+
+
+def test_the_smallest_of_many_small_links_is_no_violation():
+    vertices = {f"{team}.{n}": [f"Team{team}"] for team in range(9) for n in range(9)}
+    edges = [(a, "plays", b) for a in vertices for b in vertices if a < b and a[0] == b[0]]
+    edges += [(f"{team}.{n}", "plays", f"{team + 1}.{n}") for team in range(8) for n in range(4)]
+    graph = built(vertices, [*edges, ("0.0", "plays", "5.5")])
+    assert "new_link" not in {each.check for each in check_graph(graph).violations}

@@ -7,6 +7,7 @@ import rdflib
 
 import graphmdl
 from graphmdl import InputError
+from graphmdl.model.view import View
 from graphmdl.schema import wording
 from graphmdl.schema.records import Degrees
 from schema_graphs import built, tangled, towns
@@ -166,3 +167,39 @@ def test_names_stay_text():
     assert schema.to_graphrag().count("\n") == 9
     assert len(rdflib.Graph().parse(data=schema.to_shacl(), format="turtle")) > 3
     assert "<b>" not in schema._repr_html_()
+
+
+def threads():
+    """Each note answers exactly one post or note."""
+    vertices = {f"post{n}": ["Post"] for n in range(10)} | {f"note{n}": ["Note"] for n in range(20)}
+    edges = [(f"note{n}", "answers", f"post{n}" if n < 10 else f"note{n - 10}") for n in range(20)]
+    return built(vertices, edges)
+
+
+def test_an_edge_that_is_needed_to_any_of_several_kinds_is_stated_and_enforced(tmp_path):
+    schema, triples = graphmdl.schema_of(threads()), as_rdf(threads())
+    assert "\n -[answers]-> any kind exactly 1\n" in re.sub(" +", " ", str(schema))
+    assert "(:Note)-[:answers]->(): every Note has exactly 1\n" in schema.to_graphrag()
+    shapes = shapes_of(triples, tmp_path)
+    assert conforms(triples, shapes)
+    assert not conforms(triples - _only([(EX.note15, EX.answers, EX.note5)]), shapes)
+
+
+def test_the_text_tells_labels_from_counts_and_names_loops_and_repeats():
+    edges = [("a", "p", "a"), ("a", "p", "b"), ("a", "p", "b")]
+    text = str(graphmdl.schema_of(built({"a": ["7"], "b": ["7"]}, edges)))
+    assert "\n'7' 2\n" in text
+    assert "every '7' has 1 to 2\n      among them 1 loop, 1 edge that repeats another\n" in text
+
+
+def test_a_kind_within_another_shows_a_key_that_is_unique_only_there():
+    vertices = {str(n): (["Thing", *["Book"] * (n < 3)], {"code": n % 3, "size": 1}) for n in range(6)}
+    assert "within Thing\n    code INTEGER unique\n" in str(graphmdl.schema_of(built(vertices, [])))
+
+
+def test_a_schema_remembers_its_view():
+    schema = graphmdl.schema_of(towns(), values="pet").seen_through(View(values=("pet",)))
+    assert type(schema).of_json(json.loads(schema.to_json())) == schema
+    assert '\n({pet: "cat"}): 100; within Person' in schema.to_graphrag()
+    with pytest.raises(InputError, match="shapes of a view"):
+        schema.to_shacl()

@@ -196,3 +196,9 @@ def test_few_rules_imply_many_edges_of_public_graphs(data, name, most_rules, lea
     schema = graphmdl.schema_of(data / f"bench/{name}.gspan.gz", directed=True)
     assert len(schema.rules) <= most_rules
     assert sum(rule.implies for rule in schema.rules[:10]) >= least_share * schema.edges
+
+
+@pytest.mark.parametrize(("view", "name"), [(View(), ".NET"), (View(keys=True), "..NET")])
+def test_a_real_label_that_starts_with_a_dot_is_a_kind(view, name):
+    graph = built({"a": ([".NET"], {"year": 2002}), "b": ([], {"year": 1995})}, [("a", "after", "b")])
+    assert ends(schema_of(view.apply(graph))) == {(name, "after", "unlabelled")}
