@@ -45,10 +45,10 @@ def test_a_summary_gives_the_schema_of_its_input_even_if_it_stored_none(command_
     assert "of no other" in command_line(f"schema {path} --labels Band", status=2)
 
 
-def test_the_input_has_a_format_option_of_its_own(command_line, examples, tmp_path):
-    (tmp_path / "graph.xyz").write_bytes((examples / "festival.ttl").read_bytes())
+def test_the_input_has_a_format_option_of_its_own(command_line, tmp_path):
+    (tmp_path / "graph.xyz").write_text("[] a <http://example.org/Band> .")  # Its start tells no format.
     assert "--input-format" in command_line(f"schema {tmp_path}/graph.xyz", status=2)
-    assert "Band 6" in command_line(f"schema {tmp_path}/graph.xyz --input-format turtle")
+    assert "Band 1" in command_line(f"schema {tmp_path}/graph.xyz --input-format turtle")
 
 
 def test_a_users_file_is_not_replaced(command_line, examples, tmp_path):
