@@ -52,12 +52,7 @@ def check_graph(
     its names by vertex number.
     """
     known = Accepted(accepted)
-    if against is None:
-        standard = Standard(own or schema_of(graph), is_own=True)
-    elif isinstance(against, Schema):
-        standard = Standard(against)
-    else:
-        standard = against if isinstance(against, Standard) else Standard.of_json(against)
+    standard = Standard(own or schema_of(graph), is_own=True) if against is None else Standard.of(against)
     if standard.schema.directed != graph.directed:
         wanted = "directed" if standard.schema.directed else "undirected"
         raise InputError(f"the schema is of a graph that is {wanted}, and this one is not")

@@ -47,6 +47,13 @@ class Standard:
         return self.edits.get(place, _UNEDITED)
 
     @classmethod
+    def of(cls, given: "Standard | Schema | Json") -> "Standard":
+        """From a schema, or from the JSON of a schema file."""
+        if isinstance(given, Standard):
+            return given
+        return cls(given) if isinstance(given, Schema) else cls.of_json(given)
+
+    @classmethod
     def of_json(cls, given: Any) -> Self:
         """Read a schema file, in which every count may be absent."""
         if not isinstance(given, Mapping) or "kinds" not in given:
