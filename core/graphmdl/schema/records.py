@@ -341,6 +341,9 @@ class Schema:
         )
         if len(schema.kind) < len(schema.kinds):
             raise InputError("two kinds of the schema have the same name")
+        labels = [kind.label for kind in schema.kinds if kind.label is not None]
+        if len(set(labels)) < len(labels):
+            raise InputError("two kinds of the schema have the same label")
         named = {name for link in schema.links for name in (link.source, link.target)}
         named.update(name for rule in schema.rules for name in rule.kinds if name is not None)
         named.update(name for kind in schema.kinds for name in kind.within)
@@ -372,6 +375,8 @@ def _optional(given: Json, key: str, wanted: type[Value]) -> Value | None:
     value = given.get(key)
     if value is not None and type(value) is not wanted:
         raise InputError(f"{key!r} must be {_NOUNS[wanted]} in a schema, not {str(value)[:60]!r}")
+    if isinstance(value, int) and value < 0:
+        raise InputError(f"{key!r} must be 0 or more in a schema, not {value}")
     return value
 
 

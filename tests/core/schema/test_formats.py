@@ -66,6 +66,8 @@ def test_the_file_reads_back_and_holds_no_value(tmp_path):
         (lambda d: d["links"][0].update(to="Twon"), "'Twon', which is not among its kinds"),
         (lambda d: d["links"][0]["out"].update(max="1"), "'max' must be a whole number"),
         (lambda d: d["kinds"][0].pop("name"), "lacks 'name'"),
+        (lambda d: d["kinds"][0].update(count=-1), "'count' must be 0 or more"),
+        (lambda d: d["kinds"][0].update(label="Town"), "the same label"),
         (lambda d: d["kinds"].append(7), "where an object"),
         (lambda d: d["rules"][0].update(path=[]), "1 to 3 steps"),
     ],
