@@ -137,7 +137,7 @@ def _only(triples):
 
 
 def test_the_graphrag_text_starts_as_the_library_writes_it():
-    from neo4j_graphrag.schema import format_schema
+    format_schema = pytest.importorskip("neo4j_graphrag.schema").format_schema  # Not on every Python.
 
     theirs = {
         "node_props": {
