@@ -31,10 +31,25 @@ class Vocabulary:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """A graph or a collection of graphs. Make one with `Graph.build` or `GraphBuilder`.
+    """A graph or a collection of graphs, as `read` returns it. Every function that reads a source takes one.
 
     Vertices are numbered by member and then by id, edges by their ends and then by label, and labels by
     name. So a search sees the same arrays however the graph was written down.
+
+    Attributes
+    ----------
+    vertex_count, edge_count, member_count : its size.
+    directed : whether edges have a direction.
+    ids, labels, properties : those of each vertex, by its number.
+    sources, targets, edge_labels : those of each edge.
+    classes : the class of each member that has one, by name.
+    notes : what you should know about how it was read.
+
+    Examples
+    --------
+    >>> graph = graphmdl.read("examples/sentences.conllu")
+    >>> graph.member_count, graph.directed
+    (8, True)
     """
 
     directed: bool

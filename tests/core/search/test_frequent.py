@@ -89,7 +89,7 @@ def clique(count):
 def test_an_explosion_stops_with_advice():
     graph = naive.graph_of(clique(5), clique(5))
     assert len(frequent(graph, 2, max_candidates=30)) == 30  # The connected graphs of 2 to 5 vertices.
-    with pytest.raises(InputError, match=r"more than 29 .* raise --min-support"):
+    with pytest.raises(InputError, match=r"more than 29 .* raise `min_support`"):
         frequent(graph, 2, max_candidates=29)
 
 

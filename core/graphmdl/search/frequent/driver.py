@@ -23,6 +23,7 @@ from graphmdl.search.frequent import extending, tree
 from graphmdl.search.frequent.extending import DONE, NEEDS_ROOM, NEEDS_WALKING, Miner, explore
 from graphmdl.search.frequent.moves import Moves
 from graphmdl.search.frequent.tree import UNLISTED, Tree, add_child, propose, spell_child
+from graphmdl.spelling import option
 
 # A pattern's embeddings are listed while their extensions are at most so many, plus so many for each arc.
 _MOST_EXTENSIONS, _EXTENSIONS_AN_ARC = 1 << 20, 16
@@ -88,7 +89,8 @@ def frequent_subgraphs(graph: Graph, options: MiningOptions, watch: Watch, share
         if count > options.max_candidates:
             raise InputError(
                 f"more than {options.max_candidates:,} subgraphs have a support of {least:,}: "
-                "raise --min-support, lower --max-vertices, or raise --max-candidates"
+                f"raise {option('min_support')}, lower {option('max_vertices')}, "
+                f"or raise {option('max_candidates')}"
             )
         watch.on_progress(Progress("finding frequent subgraphs", detail=f"{count:,} so far"))
 

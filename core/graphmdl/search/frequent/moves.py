@@ -15,6 +15,7 @@ from graphmdl.jit import Bundle
 from graphmdl.matching.host import NEIGHBOUR_BITS, NEIGHBOUR_MASK
 from graphmdl.matching.indexed_graph import IndexedGraph
 from graphmdl.model.graph import Graph
+from graphmdl.spelling import option
 
 MOVE = np.dtype(
     [
@@ -151,5 +152,6 @@ def _distinct_pairs(firsts: Int64s, seconds: Int64s | Int32s) -> tuple[Int64s, I
 
 def _too_many_labels() -> InputError:
     return InputError(
-        "too many combinations of vertex labels are frequent: raise --min-support, or mine fewer labels"
+        f"too many combinations of vertex labels are frequent: "
+        f"raise {option('min_support')}, or mine fewer labels"
     )
