@@ -1,9 +1,8 @@
 """Checking whatever `graphmdl.read` reads, against schemas and accepted violations that may be files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,27 +20,55 @@ from graphmdl.formats.reading import read
 from graphmdl.formats.writing import write_text
 from graphmdl.model.description import Description
 from graphmdl.model.view import View
+from graphmdl.options import fields_among
 from graphmdl.schema.results import result_schema
 from graphmdl.surveying import read_schema
 
 _LINE_BREAK_IN_A_CASE = re.compile(r"\n {10}|\n {8}(?=\])")
 
 
-def check(source: Any, against: Any = None, *, accepted: Any = None, **options: Any) -> Verdict:
-    """Name what is wrong in a graph: a path, a NetworkX graph, a summary, or whatever `graphmdl.read` reads.
+def check(
+    source: Any,
+    against: Any = None,
+    *,
+    accepted: Any = None,
+    keys: bool = False,
+    values: Sequence[str] = (),
+    labels: Sequence[str] = (),
+    types: Sequence[str] = (),
+    name_by: Sequence[str] = (),
+    **reading: Any,
+) -> Verdict:
+    """Name what is wrong in a graph.
 
-    `against` is a schema, a schema file or its JSON, or a summary. Without it, the graph is held to what is
-    nearly always true of itself. `accepted` is what `Verdict.as_accepted` gave, or a file of that.
-    The other keywords are the fields of `ReadOptions` and `View`.
+    The verdict has `violations`, the most surprising first, and `suggestions` for missing edges. A violation
+    has `check`, `statement`, `text`, `count`, `ids` and `cases`. `as_json()` gives all of it as plain values.
+
+    Parameters
+    ----------
+    source : a summary, or whatever `read` reads.
+    against : a schema, a schema file or its JSON, or a summary. Without it, the graph is held to what is
+        nearly always true of itself.
+    accepted : the violations to leave out: what an earlier verdict's `as_accepted()` gave, or a file of that.
+    keys, values, labels, types, name_by : the part of the graph that is checked, as in `View`.
+    reading : the keywords of `read`.
+
+    Examples
+    --------
+    >>> verdict = graphmdl.check("examples/railway.ttl")
+    >>> verdict.violations[0].text
+    ''
+    >>> graphmdl.check("examples/railway.ttl", accepted=verdict.as_accepted()).violations
+    ()
     """
-    view = View(**{each.name: options.pop(each.name) for each in fields(View) if each.name in options})
+    view = View(**fields_among(View, locals()))
     if isinstance(against, str | PathLike):
         against = read_standard(against)
     elif isinstance(against, Description):
         against = result_schema(against)
     if isinstance(accepted, str | PathLike):
         accepted = read_accepted(accepted)
-    graph = source.graph if isinstance(source, Description) else read(source, **options)
+    graph = source.graph if isinstance(source, Description) else read(source, **reading)
     knows_properties = not isinstance(source, Description) or bool(graph.properties)
     return check_graph(
         view.apply(graph), against, accepted=accepted, name_by=view.name_by, knows_properties=knows_properties

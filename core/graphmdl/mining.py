@@ -1,19 +1,21 @@
 """From a graph to its summary."""
 
 import logging
-from dataclasses import asdict, fields, replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from functools import partial
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from graphmdl.errors import InputError
-from graphmdl.formats.options import ReadOptions
+from graphmdl.formats.options import MAX_BYTES, ReadOptions
 from graphmdl.formats.reading import read
 from graphmdl.model.cover import Block
 from graphmdl.model.graph import Graph
 from graphmdl.model.shuffling import shuffled
 from graphmdl.model.view import View
-from graphmdl.options import MiningOptions, Progress, Watch
-from graphmdl.summary import Summary, read_summary
+from graphmdl.options import MAX_CANDIDATES, MiningOptions, Progress, Start, Watch, fields_among
+from graphmdl.summary import Summary, as_summary
 from graphmdl.threads import using_threads
 
 if TYPE_CHECKING:
@@ -25,28 +27,91 @@ _Outcome = tuple[list[Block], dict[str, Any]]  # A cover, and what `Summary.run`
 
 
 def mine(
-    source: Any, *, candidates: Any = None, previous: Any = None, watch: Watch | None = None, **options: Any
+    source: Any,
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    time_limit: float | None = None,
+    improve_for: float = 0.0,
+    max_vertices: int | None = None,
+    start: Start = "both",
+    min_support: str | int | float | None = None,
+    max_candidates: int = MAX_CANDIDATES,
+    chance: bool = False,
+    candidates: Any = None,
+    previous: Summary | str | PathLike[str] | None = None,
+    watch: Watch | None = None,
+    keys: bool = False,
+    values: Sequence[str] = (),
+    labels: Sequence[str] = (),
+    types: Sequence[str] = (),
+    name_by: Sequence[str] = (),
+    format: str | None = None,
+    directed: bool | None = None,
+    skip_invalid: bool = False,
+    vertex_label: str | None = None,
+    edge_label: str | None = None,
+    source_column: str | None = None,
+    target_column: str | None = None,
+    source_label: str | None = None,
+    target_label: str | None = None,
+    ids_by_label: bool | None = None,
+    id_column: str | None = None,
+    nodes: Any = None,
+    type_table: Any = None,
+    name_table: Any = None,
+    sheets: str | None = None,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    smiles_column: str | None = None,
+    class_column: str | None = None,
+    name_column: str | None = None,
+    kekule: bool = False,
+    max_bytes: int = MAX_BYTES,
 ) -> Summary:
-    """Summarize whatever `graphmdl.read` reads: a path, a NetworkX graph, or a list of them.
+    """Find the few patterns that describe a graph best, and rewrite it losslessly with them.
 
-    The keywords are the fields of `MiningOptions`, `ReadOptions` and `View`. `previous` is an earlier
-    summary, or its file, to start from. Ctrl-C returns the best result so far.
+    No keyword is needed, and the search stops by itself. Ctrl-C returns the best result so far. The graph
+    must fit in memory, and is never changed. The first call on a machine compiles the search.
 
-    With `candidates` (a gSpan file, NetworkX graphs or `Pattern`s) or with `min_support`, patterns are
-    selected as published, and not grown.
+    Parameters
+    ----------
+    source : a path, a NetworkX graph, a data frame of edges, a list of these, or whatever else `read` reads.
+    seed : the same graph and seed give the same result, unless a clock steers the search.
+    jobs : the number of threads, which does not change the result. By default, one for each core.
+    time_limit : return the best result so far after this many seconds of searching.
+    improve_for : search on for this many seconds, for a shorter description.
+    max_vertices : the largest pattern, up to 256. By default 16 in a single graph, and 64 in a collection.
+    start : grow patterns from "singletons", from "labelled" edges, or from "both".
+    min_support : do not grow patterns, but select among the subgraphs that are this frequent: a share such as
+        "20%" or 0.2, or a count such as 85.
+    max_candidates : more frequent subgraphs than this are an error.
+    chance : also mine a shuffled copy with the same kinds and degrees, for `run["chance_ratio"]`.
+    candidates : do not grow patterns, but select among these: a gSpan file, NetworkX graphs or `Pattern`s.
+    previous : an earlier summary, or its file, to start from.
+    watch : a `Watch`, to follow or stop the search.
+    keys, values, labels, types, name_by : the part of the graph that is mined, as in `View`.
+    format, directed, skip_invalid, vertex_label, edge_label, source_column, target_column, source_label,
+        target_label, ids_by_label, id_column, nodes, type_table, name_table, sheets, header, delimiter,
+        smiles_column, class_column, name_column, kekule, max_bytes : as for `read`.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> ring = nx.cycle_graph(6)
+    >>> nx.set_node_attributes(ring, "C", "label")
+    >>> [(len(row.edges), row.usage) for row in graphmdl.mine([ring] * 20).patterns]
+    [(6, 20)]
     """
-
-    def take(kind: Any) -> dict[str, Any]:
-        return {field.name: options.pop(field.name) for field in fields(kind) if field.name in options}
-
-    mining, reading, view = MiningOptions(**take(MiningOptions)), take(ReadOptions), View(**take(View))
-    if options:
-        raise TypeError(f"mine() got an unexpected keyword argument {next(iter(options))!r}")
-    if previous is not None and not isinstance(previous, Summary):
-        previous = read_summary(previous)
-    with using_threads(mining.jobs):
-        summary = mine_graph(view.apply(read(source, **reading)), mining, watch, previous, candidates)
-    return view.noted_in(summary)
+    keywords = dict(locals())
+    options, view = (
+        MiningOptions(**fields_among(MiningOptions, keywords)),
+        View(**fields_among(View, keywords)),
+    )
+    earlier = None if previous is None else as_summary(previous)
+    with using_threads(options.jobs):
+        graph = view.apply(read(source, **fields_among(ReadOptions, keywords)))
+        return view.noted_in(mine_graph(graph, options, watch, earlier, candidates))
 
 
 def mine_graph(

@@ -5,8 +5,7 @@ import gzip
 import re
 import sys
 import zlib
-from collections.abc import Mapping
-from dataclasses import fields
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,23 +17,47 @@ from graphmdl.formats.files import Reading, without_gz
 from graphmdl.formats.options import ReadOptions
 from graphmdl.formats.reading import read
 from graphmdl.model.view import View
+from graphmdl.options import fields_among
 from graphmdl.schema import inference
 from graphmdl.schema.handle import GraphSchema
 
 _START = re.compile(rb'\s*\{\s*"(format"\s*:\s*\d|bits"\s*:\s*\{)')
 
 
-def schema_of(source: Any, **options: Any) -> GraphSchema:
-    """The kinds, links and rules of whatever `graphmdl.read` reads. Nothing is mined or compiled.
+def schema_of(
+    source: Any,
+    *,
+    keys: bool = False,
+    values: Sequence[str] = (),
+    labels: Sequence[str] = (),
+    types: Sequence[str] = (),
+    name_by: Sequence[str] = (),
+    **reading: Any,
+) -> GraphSchema:
+    """The kinds, links and rules of a graph. Nothing is mined or compiled.
 
-    The keywords are the fields of `ReadOptions` and `View`.
+    Parameters
+    ----------
+    source : whatever `read` reads.
+    keys, values, labels, types, name_by : the part of the graph that is described, as in `View`.
+    reading : the keywords of `read`.
+
+    Examples
+    --------
+    >>> [kind.name for kind in graphmdl.schema_of("examples/railway.ttl").kinds]
+    []
     """
-    view = View(**{field.name: options.pop(field.name) for field in fields(View) if field.name in options})
-    return GraphSchema.of(inference.schema_of(view.apply(read(source, **options))))
+    view = View(**fields_among(View, locals()))
+    return GraphSchema.of(inference.schema_of(view.apply(read(source, **reading))))
 
 
 def read_schema(path: str | PathLike[str]) -> GraphSchema:
-    """The schema in a schema file, or in a summary file."""
+    """The schema in the schema file or the summary file at `path`.
+
+    >>> summary.save("railway.json")
+    >>> graphmdl.read_schema("railway.json").kinds == summary.schema().kinds
+    True
+    """
     return stored_schema(path)[0]
 
 

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, get_args
 
 from graphmdl.errors import InputError
 from graphmdl.model.view import View
-from graphmdl.options import Matcher, MiningOptions
+from graphmdl.options import Matcher, MiningOptions, fields_among
 from graphmdl_cypher.matching import Scope
 
 Status = Literal["queued", "running", "finished", "unchanged", "failed", "cancelled"]
@@ -78,12 +78,11 @@ class RunRequest:
     @classmethod
     def of(cls, options: MiningOptions | None, view: View | None, **keywords: Any) -> "RunRequest":
         """From keywords that name fields of this class, of `MiningOptions` or of `View`."""
-
-        def take(kind: Any) -> dict[str, Any]:
-            return {each.name: keywords.pop(each.name) for each in fields(kind) if each.name in keywords}
-
-        options = replace(options or MiningOptions(), **take(MiningOptions))
-        return cls(options, replace(view or View(), **take(View)), **keywords)
+        searching, viewing = fields_among(MiningOptions, keywords), fields_among(View, keywords)
+        own = {name: value for name, value in keywords.items() if name not in searching | viewing}
+        return cls(
+            replace(options or MiningOptions(), **searching), replace(view or View(), **viewing), **own
+        )
 
     @property
     def selects(self) -> bool:

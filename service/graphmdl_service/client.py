@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -17,7 +17,7 @@ from graphmdl.formats.reading import read
 from graphmdl.insight.violations import violations_of
 from graphmdl.inspecting import read_accepted
 from graphmdl.model.view import View
-from graphmdl.options import MiningOptions, Progress, Watch
+from graphmdl.options import MAX_CANDIDATES, Matcher, MiningOptions, Progress, Start, Watch
 from graphmdl.schema.handle import GraphSchema
 from graphmdl.schema.inference import schema_of
 from graphmdl.summary import Summary
@@ -213,16 +213,59 @@ class Client:
         options: MiningOptions | None = None,
         view: View | None = None,
         *,
+        seed: int = 0,
+        jobs: int | None = None,
+        time_limit: float | None = None,
+        improve_for: float = 0.0,
+        max_vertices: int | None = None,
+        start: Start = "both",
+        min_support: str | int | float | None = None,
+        max_candidates: int = MAX_CANDIDATES,
+        chance: bool = False,
+        candidates: Any = None,
+        previous: bool = False,
         watch: Watch | None = None,
-        **request: Any,
+        keys: bool = False,
+        values: Sequence[str] = (),
+        labels: Sequence[str] = (),
+        types: Sequence[str] = (),
+        name_by: Sequence[str] = (),
+        link: bool = False,
+        starts: int = 1,
+        matcher: Matcher | None = None,
+        against: GivenSchema | None = None,
     ) -> Summary:
-        """`submit`, `wait`, and read the result. A run that fails or is cancelled raises."""
+        """Have the workers mine a graph, and return the result. A run that fails or is cancelled raises.
+
+        Parameters
+        ----------
+        graph : the name that it was loaded or attached under.
+        options, view : a `MiningOptions` and a `View`, which fill in the keywords that are at their defaults.
+        seed, jobs, time_limit, improve_for, max_vertices, start, min_support, max_candidates, chance,
+            candidates, watch : as for `graphmdl.mine`.
+        previous : start from the graph's current result.
+        keys, values, labels, types, name_by : as in `View`. By default, as the graph was loaded or attached.
+        link : write MDL_COVERS relationships to attached nodes too.
+        starts : search this many times, and publish the best result.
+        matcher : whether "cypher" or "memory" finds the embeddings of candidates. By default, Cypher.
+        against : a schema, its JSON or its file, which the run checks the graph against.
+
+        Examples
+        --------
+        >>> summary = client.mine("library", max_vertices=8)
+        >>> client.graph("library").ratio == summary.ratio
+        True
+        """
+        given = dict(locals())
+        defaults = Client.mine.__kwdefaults__ or {}
+        request = {name: given[name] for name, default in defaults.items() if given[name] is not default}
+        request.pop("watch", None)
         return self.outcome(self.wait(self.submit(graph, options, view, **request).id, watch))
 
     def submit(
         self, graph: str, options: MiningOptions | None = None, view: View | None = None, **request: Any
     ) -> Run:
-        """Queue a run. The keywords are the fields of `RunRequest`, `MiningOptions` and `View`."""
+        """Queue a run, and return at once. The keywords are those of `mine`, but for `watch`."""
         return self.queue(graph, RunRequest.of(options, view, **request))
 
     def queue(self, graph: str, request: RunRequest) -> Run:

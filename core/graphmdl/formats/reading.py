@@ -13,9 +13,17 @@ from typing import Any, NamedTuple
 from graphmdl.errors import InputError
 from graphmdl.formats.combining import collection_of, with_direction
 from graphmdl.formats.files import File, Reading
-from graphmdl.formats.options import GRAPH_TABLE, MOLECULE_TABLE, RDF_FORMATS, TABLE_FORMATS, ReadOptions
+from graphmdl.formats.options import (
+    GRAPH_TABLE,
+    MAX_BYTES,
+    MOLECULE_TABLE,
+    RDF_FORMATS,
+    TABLE_FORMATS,
+    ReadOptions,
+)
 from graphmdl.formats.recognizing import files_of
 from graphmdl.model.graph import Graph
+from graphmdl.options import fields_among
 
 # Files of these formats are read together, since they share ids or must agree on what labels are.
 _READ_TOGETHER = {
@@ -51,14 +59,61 @@ def read(
     format: str | None = None,
     directed: bool | None = None,
     skip_invalid: bool = False,
-    **options: Any,
+    vertex_label: str | None = None,
+    edge_label: str | None = None,
+    source_column: str | None = None,
+    target_column: str | None = None,
+    source_label: str | None = None,
+    target_label: str | None = None,
+    ids_by_label: bool | None = None,
+    id_column: str | None = None,
+    nodes: Any = None,
+    type_table: Any = None,
+    name_table: Any = None,
+    sheets: str | None = None,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    smiles_column: str | None = None,
+    class_column: str | None = None,
+    name_column: str | None = None,
+    kekule: bool = False,
+    max_bytes: int = MAX_BYTES,
 ) -> Graph:
-    """Read a path, a folder, a `Graph`, a NetworkX graph, a table, a py2neo object, or a list of these.
+    """Read a graph or a collection of graphs, with all of its properties.
 
-    A table of edges is one of pandas, Polars or Arrow, and `nodes` may give its table of nodes.
-    The keywords are the fields of `ReadOptions`. All properties are kept, and no view is applied.
+    Most sources need no keyword. One that does not apply to the source's format is an error.
+
+    Parameters
+    ----------
+    source : a file, a folder, a `Graph`, a NetworkX graph, a table of edges from pandas, Polars or Arrow, an
+        RDKit molecule, a py2neo object, or a list of these.
+    format : such as "turtle" or "csv". By default a file's name tells.
+    directed : whether edges have a direction. By default the file or its format tells.
+    skip_invalid : leave out unusable records and list them in the graph's `notes`, rather than stop.
+    vertex_label, edge_label : the attribute, column or predicate that holds labels, or "" for none.
+    source_column, target_column : the columns with an edge's two ends, by name or by number from 1.
+    source_label, target_label : the columns that label those ends.
+    ids_by_label : whether ends with one id and different labels are different vertices.
+    id_column : the column with the ids, in a table of nodes.
+    nodes : a table of nodes, as a path or a data frame.
+    type_table : likewise, a table of ids and their types.
+    name_table : likewise, a table of ids or labels and their names.
+    sheets : the sheets of a workbook, separated by commas. By default, the visible ones.
+    header : whether a table starts with the names of its columns.
+    delimiter : the character between a table's columns.
+    smiles_column : the column with the SMILES, in a table of molecules.
+    class_column : the column or SDF field with each molecule's class, or "" for none.
+    name_column : the column or SDF field with each molecule's name, or "" for row numbers.
+    kekule : give rings single and double bonds, and leave out charges.
+    max_bytes : the most that is read of all files together, decompressed.
+
+    Examples
+    --------
+    >>> graph = graphmdl.read(["examples/shop.nodes.csv", "examples/shop.relationships.csv"])
+    >>> graph.vertex_count, graph.edge_count
+    (29, 40)
     """
-    return read_with(source, Reading(ReadOptions(format, directed, skip_invalid, **options)))
+    return read_with(source, Reading(ReadOptions(**fields_among(ReadOptions, locals()))))
 
 
 def read_with(source: Any, reading: Reading) -> Graph:

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from graphmdl.arrays import Coded, Flags, Int32s, T, offsets, spans
-from graphmdl.display import Drawable
+from graphmdl.display import Drawable, TableRow
 from graphmdl.errors import InputError, LossyCoverError
 from graphmdl.model.alphabet import Alphabet, Edge
 from graphmdl.model.cover import Block, baseline_bits, length_of, verify
@@ -34,15 +34,17 @@ class Port(NamedTuple):
     bits: float
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Row(Drawable):
+class Row(Drawable, TableRow):
     """One row of the code table: a pattern, its codes, and its embeddings in the cover."""
 
-    pattern: Pattern
-    images: Int32s  # One row of vertex numbers for each embedding, sorted.
-    code_bits: float
-    ports: tuple[Port, ...]
-    ids: Sequence[str]  # Of the whole graph.
+    COLUMNS = ("key", "usage", "code_bits", "vertices", "edges", "ports")
+
+    def __init__(
+        self, pattern: Pattern, images: Int32s, code_bits: float, ports: tuple[Port, ...], ids: Sequence[str]
+    ) -> None:
+        self.pattern, self.code_bits, self.ports = pattern, code_bits, ports
+        self.images = images  # One row of vertex numbers for each embedding, sorted.
+        self.ids = ids  # Of the whole graph.
 
     @property
     def key(self) -> str:

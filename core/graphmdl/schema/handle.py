@@ -3,19 +3,38 @@
 import json
 from dataclasses import fields
 from html import escape
-from typing import Self
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
+from graphmdl.display import data_frame
+from graphmdl.options import require_choice
 from graphmdl.schema.graphrag import schema_graphrag
 from graphmdl.schema.mermaid import schema_mermaid
 from graphmdl.schema.records import Schema
 from graphmdl.schema.shacl import schema_shacl
 from graphmdl.schema.text import schema_text
 
+if TYPE_CHECKING:
+    import pandas
+
+Table = Literal["kinds", "links", "rules"]
+
 
 class GraphSchema(Schema):
-    """What is true of a graph: its `kinds`, `links` and `rules`, each with exact counts.
+    """What is true of a graph, each statement with an exact count. Printing it gives about a page of text.
 
-    Printing it gives about a page of text.
+    Attributes
+    ----------
+    kinds : the kinds of vertices, each with its `name`, `count` and `properties`. `kind` has them by name.
+    links : the edges of each `type` from a `source` kind to a `target` kind, with their number as `edges`,
+        and how many a vertex has as `outgoing` and `incoming`.
+    rules : paths that imply an edge, each with its `cases`, how many of them it `holds` in, and `confidence`.
+
+    Examples
+    --------
+    >>> schema = graphmdl.schema_of("examples/railway.ttl")
+    >>> link = schema.links[0]
+    >>> link.source, link.type, link.target, link.edges
+    ()
     """
 
     @classmethod
@@ -41,6 +60,11 @@ class GraphSchema(Schema):
     def to_mermaid(self) -> str:
         """An entity-relationship diagram."""
         return schema_mermaid(self)
+
+    def to_frame(self, table: Table = "links") -> "pandas.DataFrame":
+        """The `table` of "kinds", "links" or "rules" for pandas. Its columns are the schema file's keys."""
+        require_choice("table", table, get_args(Table))
+        return data_frame(self.as_json()[table])
 
     def __str__(self) -> str:
         return self.to_text().rstrip("\n")
