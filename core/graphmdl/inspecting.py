@@ -57,7 +57,7 @@ def check(
     --------
     >>> verdict = graphmdl.check("examples/railway.ttl")
     >>> verdict.violations[0].text
-    ''
+    'Service "Service 141" has no runBy edge to an Operator; 119 of 120 have one.'
     >>> graphmdl.check("examples/railway.ttl", accepted=verdict.as_accepted()).violations
     ()
     """

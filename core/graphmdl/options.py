@@ -23,17 +23,28 @@ _WHOLE_NUMBERS, _SECONDS = ("seed", "jobs", "max_vertices", "max_candidates"), (
 
 @dataclass(frozen=True)
 class MiningOptions:
-    """Plain JSON values, so that they travel in task messages and are stored with results."""
+    """The settings of a search, as one record that can be sent to workers and stored with a result.
+
+    Parameters
+    ----------
+    seed, jobs, time_limit, improve_for, max_vertices, start, min_support, max_candidates,
+        chance : as for `mine`.
+
+    Examples
+    --------
+    >>> graphmdl.MiningOptions(**summary.run["options"]) == graphmdl.MiningOptions(seed=0)
+    True
+    """
 
     seed: int = 0
-    jobs: int | None = None  # Threads; all cores by default. The result does not depend on it.
-    time_limit: float | None = None  # A cap in seconds: return the best result so far.
-    improve_for: float = 0.0  # Seconds to search on after the default would stop.
+    jobs: int | None = None
+    time_limit: float | None = None
+    improve_for: float = 0.0
     max_vertices: int | None = None
     start: Start = "both"
-    min_support: str | int | float | None = None  # Such as "20%", 0.2 or 85: select among frequent subgraphs.
-    max_candidates: int = MAX_CANDIDATES  # More frequent subgraphs than this are an error.
-    chance: bool = False  # Also mine a shuffled copy with the same kinds and degrees, for its ratio.
+    min_support: str | int | float | None = None
+    max_candidates: int = MAX_CANDIDATES
+    chance: bool = False
 
     def __post_init__(self) -> None:
         self._make_numbers_plain()
@@ -128,11 +139,25 @@ class Progress(NamedTuple):
 
 @dataclass
 class Watch:
-    """Follows a run. `on_progress` may be called from any thread; setting `stop` ends the search early."""
+    """Follows a search, and can end it early with the best result so far.
+
+    Parameters
+    ----------
+    on_progress : called, from any thread, with the `phase`, the best `ratio` so far, and a `detail`.
+    stop : a `threading.Event`. Setting it ends the search.
+    deadline : when the search ends, on the clock of `time.monotonic`.
+
+    Examples
+    --------
+    >>> steps = []
+    >>> _ = graphmdl.mine("examples/festival.ttl", watch=graphmdl.Watch(steps.append))
+    >>> steps[-1].phase
+    'verifying'
+    """
 
     on_progress: Callable[[Progress], None] = lambda progress: None
     stop: threading.Event = field(default_factory=threading.Event)
-    deadline: float = math.inf  # On the clock of `time.monotonic`.
+    deadline: float = math.inf
 
     def limit_to(self, seconds: float | None) -> None:
         if seconds is not None:

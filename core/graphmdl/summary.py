@@ -72,7 +72,7 @@ class Summary(Description):
         """The kinds, links and rules of the graph that was mined.
 
         >>> summary.schema().kind["Station"].count
-        0
+        83
         """
         return GraphSchema.of(result_schema(self))
 
@@ -90,7 +90,7 @@ class Summary(Description):
         Examples
         --------
         >>> summary.exceptions()["violations"][0]["text"]
-        ''
+        'Service "Service 141" has no runBy edge to an Operator; 119 of 120 have one.'
         """
         require_choice("kind", kind, (None, *get_args(ExceptionKind)))
         if limit < 0:
@@ -129,7 +129,7 @@ class Summary(Description):
         Examples
         --------
         >>> graphmdl.mine("examples/molecules.csv").holders("C(=O)O").classes
-        {}
+        {'acid': 10}
         """
         return holders_in(self, pattern)
 
@@ -142,9 +142,9 @@ class Summary(Description):
 
         Examples
         --------
-        >>> older = graphmdl.mine("examples/railway.ttl", labels=["Station"])
+        >>> older = graphmdl.mine("examples/railway.ttl", types=["from", "to"])
         >>> summary.diff(since=older)["edges"]
-        {}
+        {'old': 240, 'new': 555, 'added': 315, 'removed': 0}
         """
         return diff(as_summary(since), self)
 

@@ -45,7 +45,7 @@ def schema_of(
     Examples
     --------
     >>> [kind.name for kind in graphmdl.schema_of("examples/railway.ttl").kinds]
-    []
+    ['Service', 'Station', 'Town', 'Region', 'Operator']
     """
     view = View(**fields_among(View, locals()))
     return GraphSchema.of(inference.schema_of(view.apply(read(source, **reading))))

@@ -71,7 +71,23 @@ class Scope:
 
 
 def pattern_query(pattern: Pattern, scope: Scope | None = None, limit: int | None = DEFAULT_LIMIT) -> str:
-    """A query without parameters that returns one node a column, in the order of the pattern's vertices."""
+    """A pattern's Cypher: a query without parameters that returns a column for each of its vertices.
+
+    Parameters
+    ----------
+    pattern : a `Pattern`.
+    scope : where the query looks, as `Client.scope` gives it. By default, at a whole database.
+    limit : the most rows, or None for all.
+
+    Examples
+    --------
+    >>> pattern = graphmdl.Pattern.of([["Station"], ["Town"]], [(0, 1, "inTown")], directed=True)
+    >>> print(graphmdl_service.pattern_query(pattern, limit=5))
+    MATCH (station:Station)-[:inTown]->(town:Town)
+    WHERE station <> town
+    RETURN DISTINCT station, town
+    LIMIT 5
+    """
     return with_limit(_Compiler(pattern, scope or Scope()).query(), limit)
 
 

@@ -59,11 +59,20 @@ _LARGEST_COUNT = (1 << 31) - 1
 
 
 class Client:
-    """Threads may share one. Wherever `run` is None, the graph's current result is meant.
+    """Does all that the command line does with Neo4j and the workers. Threads may share one.
 
-    >>> with Client() as client:
-    ...     client.load("library", "examples/library.gspan")
-    ...     summary = client.mine("library")
+    In its methods, `graph` is a graph's name, and `run` is a run's id, where None means the current result.
+    `view` is a `View`, `watch` is a `Watch`, and `offset` and `limit` choose a page of a listing.
+
+    Parameters
+    ----------
+    settings : a `Settings`. By default those of the environment, or else of the local stack.
+
+    Examples
+    --------
+    >>> client = graphmdl_service.Client()  # Or in a `with` statement, which closes it.
+    >>> client.load("library", "examples/library.gspan", directed=True).edges
+    194
     """
 
     def __init__(self, settings: Settings | None = None) -> None:
@@ -84,6 +93,7 @@ class Client:
         return f"{self.database.uri} (database {self.database.name})"
 
     def close(self) -> None:
+        """Close the connections."""
         self.database.close()
         self.sources.close()
         if "broker" in vars(self):
@@ -117,9 +127,15 @@ class Client:
         watch: Watch | None = None,
         **reading: Any,
     ) -> StoredGraph:
-        """Write anything that `graphmdl.read` reads into Neo4j, in place of the graph's earlier version.
+        """Write a graph into Neo4j, in place of its earlier version.
 
-        The view's `labels` and `types` choose what is written; `keys` and `values` become its runs' default.
+        Parameters
+        ----------
+        graph : the name to keep it under.
+        source, reading : what `graphmdl.read` reads, and its keywords.
+        view : its `labels` and `types` choose what is written; the rest becomes the default of its runs.
+        shared_database : load even into a database that holds other data.
+        watch : a `Watch`, to follow the loading.
         """
         catalog.check_name(graph)
         load_graph(
@@ -148,9 +164,11 @@ class Client:
         return self.sources.read(stored, (view or View()).over(stored.view))
 
     def graphs(self) -> list[StoredGraph]:
+        """All graphs that are loaded or attached."""
         return catalog.list_graphs(self.database)
 
     def graph(self, graph: str) -> StoredGraph:
+        """One graph's size, its view, and its current result."""
         return catalog.get_graph(self.database, graph)
 
     def schema(self, graph: str, run: str | None = None, view: View | None = None) -> GraphSchema:
@@ -313,6 +331,7 @@ class Client:
             time.sleep(min(_SHORTEST_PAUSE + (time.monotonic() - started) / 10, _LONGEST_PAUSE))
 
     def require_worker(self) -> None:
+        """Raise an error unless a worker is alive."""
         if not self.broker.has_worker():
             raise UnavailableError("no worker is running: start one with `graphmdl up`")
 
@@ -326,11 +345,12 @@ class Client:
         return self.summary(run.graph, run.same_as or run.id)
 
     def run(self, run: str) -> Run:
+        """A run as it is now: its `status`, `phase`, `ratio` and `error`."""
         found = runs.get_run(self.database, run)
         return runs.get_run(self.database, run) if self._recovered([found]) else found
 
     def runs(self, graph: str | None = None, limit: int | None = None) -> list[Run]:
-        """The newest first."""
+        """The runs of one graph or of all, the newest first."""
         _check_page(0, limit)
         if graph is not None:
             self.graph(graph)
@@ -338,6 +358,7 @@ class Client:
         return runs.list_runs(self.database, graph, limit) if self._recovered(found) else found
 
     def run_counts(self) -> list[census.RunCount]:
+        """How many runs there are of each status."""
         return census.count_runs(self.database)
 
     def cancel(self, run: str, *, keep_best: bool = False) -> Run:
@@ -392,7 +413,7 @@ class Client:
         )
 
     def schedules(self, graph: str | None = None) -> list[Schedule]:
-        """Those of one graph, or of all."""
+        """The schedules of one graph, or of all."""
         if graph is not None:
             self.graph(graph)
         return schedules.list_schedules(self.database, graph)
@@ -402,7 +423,7 @@ class Client:
         return schedules.remove_schedule(self.database, schedule, graph)
 
     def has_scheduler(self) -> bool:
-        """Whether one has shown a sign of life lately. Without one, no schedule queues a run."""
+        """Whether a scheduler has shown a sign of life lately. Without one, no schedule queues a run."""
         with suppress(GraphMDLError):
             return self.broker.has_scheduler()
         return False
@@ -417,6 +438,7 @@ class Client:
         return _with_notice(self._result(graph, run)).summary()
 
     def code_table(self, graph: str, run: str | None = None) -> CodeTable:
+        """A result's ratio, bits and counts."""
         return self._result(graph, run).table
 
     def shapes(
@@ -428,6 +450,7 @@ class Client:
         offset: int = 0,
         limit: int | None = None,
     ) -> list[StoredShape]:
+        """A result's shapes, each with its Cypher, or only the one with this `key`."""
         _check_page(offset, limit)
         return self._result(graph, run).shapes(key, offset, limit)
 
@@ -441,6 +464,7 @@ class Client:
         offset: int = 0,
         limit: int | None = None,
     ) -> list[StoredPattern]:
+        """A result's patterns, each with its Cypher, or only those with this `key` or of this `shape`."""
         _check_page(offset, limit)
         return self._result(graph, run).patterns(key, shape, offset, limit)
 
@@ -480,6 +504,7 @@ class Client:
         return [each | {"against": "itself", "new": 0} for each in with_queries(found, scope)["violations"]]
 
     def cypher(self, graph: str, key: str, run: str | None = None) -> str:
+        """The query for the pattern or shape with this `key`."""
         return querying.cypher_of(self._result(graph, run), key)
 
     def diff(self, graph: str, run: str | None = None, since: str | None = None) -> dict[str, Any]:

@@ -13,9 +13,19 @@ SchemaFormat = Literal["text", "json", "shacl", "cypher", "graphrag", "mermaid"]
 def format_schema(
     schema: "Schema", format: SchemaFormat = "text", scope: "Scope | None" = None, whole: bool = False
 ) -> str:
-    """Text and JSON hold the Cypher that lists where each rule fails. `scope` says where queries look.
+    """A schema as `graphmdl schema` prints it. Text and JSON hold the Cypher that lists where rules fail.
 
-    With `whole`, the text of a large schema is not cut short.
+    Parameters
+    ----------
+    schema : such as `graphmdl.schema_of` returns.
+    format : "text", "json", "shacl", "cypher", "graphrag" or "mermaid".
+    scope : where queries look, as `Client.scope` gives it. By default, at a whole database.
+    whole : do not cut the text of a large schema short.
+
+    Examples
+    --------
+    >>> "CREATE CONSTRAINT" in graphmdl_service.format_schema(summary.schema(), "cypher")
+    True
     """
     from graphmdl.model.view import View
     from graphmdl.schema.handle import GraphSchema

@@ -102,7 +102,18 @@ class StackState(BaseModel):
 
 
 class Settings(BaseSettings):
-    """NEO4J_* and GRAPHMDL_* variables. The fields are as given; the methods fall back on the local stack."""
+    """The NEO4J_* and GRAPHMDL_* variables. What they leave open is taken from the local stack.
+
+    Parameters
+    ----------
+    values : settings that replace those of the environment. Each is named as its variable, in lower case and
+        without `GRAPHMDL_`: `neo4j_uri`, `neo4j_username`, `neo4j_password`, `redis_url`, `home`, and so on.
+
+    Examples
+    --------
+    >>> graphmdl_service.Settings(neo4j_database="shop").neo4j_database
+    'shop'
+    """
 
     model_config = SettingsConfigDict(env_prefix="GRAPHMDL_", env_ignore_empty=True, frozen=True)
 

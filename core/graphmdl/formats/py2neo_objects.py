@@ -92,10 +92,21 @@ def to_py2neo(graph: Graph) -> "py2neo.Subgraph":
 
 
 def patterns_to_py2neo(patterns: Iterable["Pattern | Row"]) -> list["py2neo.Subgraph"]:
+    """A py2neo `Subgraph` for each of these `patterns`. This needs `graphmdl[py2neo]`.
+
+    >>> subgraphs = graphmdl.patterns_to_py2neo(summary.patterns)
+    >>> len(subgraphs[0].relationships) == len(summary.patterns[0].edges)
+    True
+    """
     return [to_py2neo(patterns_graph([pattern])) for pattern in patterns]
 
 
 def rewritten_to_py2neo(summary: "Description") -> "py2neo.Subgraph":
+    """The rewritten graph of a `summary`, as a py2neo `Subgraph`. This needs `graphmdl[py2neo]`.
+
+    >>> len(graphmdl.rewritten_to_py2neo(summary).nodes) == len(summary.rewritten())
+    True
+    """
     from graphmdl.model.rewriting import rewritten_graph
 
     return to_py2neo(rewritten_graph(summary))

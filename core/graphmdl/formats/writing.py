@@ -30,9 +30,19 @@ _WRITERS: dict[str, dict[str, Callable[[Graph], str]]] = {
 
 
 def write_graph(graph: Graph, path: str | PathLike[str], format: str | None = None) -> list[Path]:
-    """Write in the format that the name tells, gzipped if it ends in `.gz`. Return the files written.
+    """Write a graph, and return the files written.
 
-    `name.csv` stands for two files, `name.nodes.csv` and `name.relationships.csv`.
+    Parameters
+    ----------
+    graph : a `Graph`, such as `read` returns.
+    path : the file, gzipped if its name ends in `.gz`. `name.csv` stands for two files, `name.nodes.csv` and
+        `name.relationships.csv`.
+    format : such as "graphml" or "gspan". By default the file's name tells.
+
+    Examples
+    --------
+    >>> [path.name for path in graphmdl.write_graph(summary.graph, "railway.csv")]
+    ['railway.nodes.csv', 'railway.relationships.csv']
     """
     texts = {file: write(graph) for file, write in graph_files(Path(path), format).items()}
     for file, text in texts.items():
@@ -71,7 +81,11 @@ def _format_of(path: Path, format: str | None) -> str:
 
 
 def patterns_graph(patterns: Iterable["Pattern | Row"]) -> Graph:
-    """A collection in which member `i` is pattern `i`. Each vertex has its pattern's key as `pattern`."""
+    """A collection with a member for each of these `patterns`. A vertex has its pattern's key as `pattern`.
+
+    >>> graphmdl.patterns_graph(summary.patterns).member_count == len(summary.patterns)
+    True
+    """
     builder, directed = GraphBuilder(), False
     for index, pattern in enumerate(patterns):
         directed = getattr(pattern, "pattern", pattern).directed  # type: ignore[union-attr]

@@ -92,6 +92,12 @@ class GraphMDLClassifier(ClassifierMixin, _GraphEstimator):  # type: ignore[misc
     ----------
     classes_ : the classes, sorted.
     tables_ : the `ClassTable` of each, by class.
+
+    Examples
+    --------
+    >>> X, y = graphmdl.read_classes("examples/molecules.csv")
+    >>> graphmdl.GraphMDLClassifier().fit(X, y).predict(["CCCCCC(=O)O"]).tolist()
+    ['acid']
     """
 
     def __init__(
@@ -165,12 +171,17 @@ class PatternCounts(TransformerMixin, _GraphEstimator):  # type: ignore[misc]
         code table.
     max_features : the most patterns that are chosen, by containment.
     degrees : whether such a pattern may fix how many edges its vertices have, by labels like `degree=2`.
-
-    The others are those of `GraphMDLClassifier`.
+    min_support, max_vertices, vertex_label, edge_label, seed, jobs : as for `GraphMDLClassifier`.
 
     Attributes
     ----------
     patterns_ : the `Pattern` of each column.
+
+    Examples
+    --------
+    >>> X, y = graphmdl.read_classes("examples/molecules.csv")
+    >>> graphmdl.PatternCounts(max_features=4).fit_transform(X, y).shape
+    (20, 4)
     """
 
     patterns_: list[Pattern]

@@ -58,10 +58,22 @@ class _Reference:
 
 
 def novelty(summary: Description, source: Any, **reading: Any) -> list[Novelty]:
-    """Score new graphs against a summary, in their own order. The higher, the less like the summary's.
+    """Score new graphs against a summary, in their own order.
 
-    `source` is a file, a graph, or a list of graphs, molecules or SMILES. It is seen through the summary's
-    view. Further keywords are those of `graphmdl.read`.
+    Each has a `score`, which is higher the less it is like the mined graphs, a `rank` among those, and the
+    parts that are `unexplained` by any pattern.
+
+    Parameters
+    ----------
+    summary : the result of `mine`. The new graphs are seen through its view.
+    source : a file, a graph, or a list of graphs, molecules or SMILES.
+    reading : the keywords of `read`.
+
+    Examples
+    --------
+    >>> acid, bromide = graphmdl.novelty(graphmdl.mine("examples/molecules.csv"), ["CCCC(=O)O", "BrC(Br)Br"])
+    >>> bromide.score > acid.score
+    True
     """
     given = View.of_run(summary.run).apply(read_samples(source, **reading))
     graph, reference = (

@@ -119,7 +119,16 @@ def read_samples(given: Any, **options: Any) -> Graph:
 def read_classes(source: Any, **options: Any) -> tuple[list[Graph], NDArray[np.str_]]:
     """`X` and `y` for scikit-learn: the members of a collection that have a class, and their classes.
 
-    It takes what `graphmdl.read` takes.
+    Parameters
+    ----------
+    source : whatever `read` reads.
+    options : the keywords of `read`.
+
+    Examples
+    --------
+    >>> X, y = graphmdl.read_classes("examples/molecules.csv")
+    >>> len(X), sorted(set(y.tolist()))
+    (20, ['acid', 'nitro'])
     """
     collection = read(source, **options)
     names, graphs = member_names(collection), _split(collection)

@@ -13,9 +13,13 @@ CLASSES = "graphmdl_classes"
 
 
 def to_networkx(graph: Graph) -> "networkx.MultiGraph":
-    """Vertices get `labels`, `label` if they have just one, and `member` in a collection; edges get `label`.
+    """A `Graph` as a NetworkX multigraph.
 
-    Properties become attributes too. One with any of these names gets `property_` in front.
+    Vertices get `labels`, `label` if they have just one, and `member` in a collection; edges get `label`.
+    The `graph`'s properties become attributes too. One with any of these names gets `property_` in front.
+
+    >>> graphmdl.to_networkx(graphmdl.read("examples/molecules.csv")).nodes["nitroethane:0"]["label"]
+    'C'
     """
     import networkx
 

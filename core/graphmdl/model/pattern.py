@@ -25,7 +25,21 @@ _forms = threading.local()
 
 @dataclass(frozen=True, order=True)
 class Pattern(Drawable):
-    """Make one with `Pattern.of`. Two patterns are equal exactly when they are isomorphic."""
+    """A small labelled graph. Make one with `Pattern.of`. Two are equal exactly when they are isomorphic.
+
+    Attributes
+    ----------
+    vertices : the labels of each vertex.
+    edges : each as the numbers of its two ends, and its label.
+    directed : whether edges have a direction.
+    key : a short hash, which is the same in every run and on every machine.
+
+    Examples
+    --------
+    >>> one = graphmdl.Pattern.of([["Station"], ["Town"]], [(0, 1, "inTown")], directed=True)
+    >>> one == graphmdl.Pattern.of([["Town"], ["Station"]], [(1, 0, "inTown")], directed=True)
+    True
+    """
 
     vertices: tuple[Labels, ...]
     edges: tuple[Edge, ...]

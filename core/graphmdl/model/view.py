@@ -42,11 +42,29 @@ class PropertyTest(NamedTuple):
 
 @dataclass(frozen=True)
 class View:
-    keys: bool = False  # Each property that a vertex has becomes the label `.key`.
-    values: tuple[str, ...] = ()  # Each value of these properties becomes the label `.key=value`.
-    labels: tuple[str, ...] = ()  # Keep only vertices with one of these labels.
-    types: tuple[str, ...] = ()  # Keep only edges with one of these labels.
-    name_by: tuple[str, ...] = ()  # Show a vertex by the first of these properties that it has.
+    """Which part of a graph is used, and which of its properties count as labels.
+
+    `mine`, `check` and `schema_of` take these as keywords, and the methods of `Client` take a `View`.
+
+    Parameters
+    ----------
+    keys : each property that a vertex has becomes the label `.key`.
+    values : each value of these properties becomes the label `.key=value`.
+    labels : keep only the vertices with one of these labels.
+    types : keep only the edges with one of these labels.
+    name_by : show a vertex by the first of these properties that it has.
+
+    Examples
+    --------
+    >>> graphmdl.View(labels=["Station", "Town"]).apply(summary.graph).edge_labels.values
+    ['inTown']
+    """
+
+    keys: bool = False
+    values: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    name_by: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "keys", bool(self.keys))

@@ -34,7 +34,7 @@ class GraphSchema(Schema):
     >>> schema = graphmdl.schema_of("examples/railway.ttl")
     >>> link = schema.links[0]
     >>> link.source, link.type, link.target, link.edges
-    ()
+    ('Service', 'from', 'Station', 120)
     """
 
     @classmethod

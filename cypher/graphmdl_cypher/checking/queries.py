@@ -25,7 +25,19 @@ _VALUE_TYPES = {
 
 
 def with_queries(verdict: Mapping[str, Any], scope: Scope | None = None) -> dict[str, Any]:
-    """The JSON of a verdict, with `cypher` in each of its violations."""
+    """The JSON of a verdict, with the `cypher` that lists the vertices of each of its violations.
+
+    Parameters
+    ----------
+    verdict : what `as_json()` gives of the result of `graphmdl.check`.
+    scope : where the queries look, as `Client.scope` gives it. By default, at a whole database.
+
+    Examples
+    --------
+    >>> verdict = graphmdl_service.with_queries(graphmdl.check("examples/railway.ttl").as_json())
+    >>> verdict["violations"][0]["cypher"].startswith("MATCH")
+    True
+    """
     kinds = tuple(map(Kind.of_json, verdict["kinds"]))
     queries = _ViolationQueries(Schema(verdict["directed"], 0, 0, kinds, (), ()), scope)
     violations = [

@@ -30,7 +30,22 @@ START_SECONDS = 300
 
 
 class Stack:
-    """The processes of one home folder, by name: `neo4j`, `redis`, `worker-N`, `scheduler` and `api`."""
+    """The local stack, as `graphmdl up` starts it.
+
+    Its processes go by `names`: `neo4j`, `redis`, `worker-N`, `scheduler` and `api`.
+
+    Parameters
+    ----------
+    settings : a `Settings`, whose `home` is the stack's folder. By default, those of the environment.
+    report : called with each message about its progress.
+
+    Examples
+    --------
+    >>> stack = graphmdl_service.Stack()
+    >>> started = stack.up()
+    >>> "neo4j" in stack.running()
+    True
+    """
 
     def __init__(
         self, settings: Settings | None = None, report: Callable[[str], None] = lambda message: None
@@ -79,6 +94,7 @@ class Stack:
             self._start(names)
 
     def stop(self, *names: str) -> None:
+        """Stop single processes in good order."""
         with self._lock():
             self._stop(names)
 
@@ -99,6 +115,7 @@ class Stack:
         ]
 
     def running(self) -> list[str]:
+        """The names of the processes that are alive."""
         names = sorted(file.stem for file in self.settings.home.glob("run/*.pid"))
         return [name for name in names if self.process(name).pid]
 

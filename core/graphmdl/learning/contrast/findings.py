@@ -128,9 +128,20 @@ def contrast(
 ) -> Contrasts:
     """The few patterns that set classes apart, none of them saying what an earlier one says.
 
-    `source` is a collection that holds classes, a dictionary with a collection for each class, or a list of
-    graphs, molecules or SMILES with their classes in `y`. If no pattern is related to the classes, the chance
-    that any is listed is at most `alpha`. Further keywords are those of `graphmdl.read`.
+    Parameters
+    ----------
+    source : a collection that holds classes, a dictionary with a collection for each class, or a list of
+        graphs, molecules or SMILES.
+    y : the class of each item of such a list.
+    top : the most patterns that are listed.
+    alpha : the chance that any pattern is listed when none is related to the classes.
+    max_vertices, seed, jobs : as for `mine`.
+    reading : the keywords of `read`.
+
+    Examples
+    --------
+    >>> graphmdl.contrast("examples/molecules.csv").as_json()["patterns"][0]["smarts"]
+    '[O-]-[N+]=O'
     """
     options = MiningOptions(seed, jobs, max_vertices=max_vertices)
     return contrasts_of(labelled_collection(source, y, reading), options, top, alpha)
