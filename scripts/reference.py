@@ -26,8 +26,8 @@ SECTIONS = {
 _WITH_METHODS = ("Summary", "GraphSchema", "Stack", "Client")
 _INTRODUCTION = """# Python reference
 
-This page is made from the docstrings by `python scripts/reference.py`. Its examples run in order, in a checkout, after
-`import graphmdl, graphmdl_service`.
+This page is made from the docstrings by `python scripts/reference.py`.
+Its examples run in order, in a checkout, after `import graphmdl, graphmdl_service`.
 """
 
 

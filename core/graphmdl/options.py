@@ -12,6 +12,7 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple, cast, get_args
 
 from graphmdl.errors import InputError
+from graphmdl.spelling import option
 
 Start = Literal["both", "singletons", "labelled"]
 Matcher = Literal["cypher", "memory"]
@@ -49,34 +50,31 @@ class MiningOptions:
     def __post_init__(self) -> None:
         self._make_numbers_plain()
         object.__setattr__(self, "chance", bool(self.chance))
-        for holds, rule in (
-            (abs(self.seed) < 1 << 63, "the seed must fit in 64 bits"),
-            (self.jobs is None or self.jobs >= 1, "jobs must be at least 1"),
+        for keyword, holds, rule in (
+            ("seed", abs(self.seed) < 1 << 63, "fit in 64 bits"),
+            ("jobs", self.jobs is None or self.jobs >= 1, "be at least 1"),
+            ("time_limit", 0 <= (self.time_limit or 0) < math.inf, "be 0 seconds or more"),
+            ("improve_for", 0 <= self.improve_for < math.inf, "be 0 seconds or more"),
             (
-                self.time_limit is None or 0 <= self.time_limit < math.inf,
-                "the time limit must be 0 s or more",
-            ),
-            (0 <= self.improve_for < math.inf, "the time to improve for must be 0 s or more"),
-            (
+                "max_vertices",
                 self.max_vertices is None or 2 <= self.max_vertices <= MOST_GROWN_VERTICES,
-                f"the most vertices of a pattern must be 2 to {MOST_GROWN_VERTICES}",
+                f"be from 2 to {MOST_GROWN_VERTICES}",
             ),
-            (self.start in get_args(Start), f"the start must be one of {', '.join(get_args(Start))}"),
-            (self.max_candidates >= 1, "the most candidates must be at least 1"),
+            ("max_candidates", self.max_candidates >= 1, "be at least 1"),
         ):
             if not holds:
-                raise InputError(rule)
+                raise InputError(f"{option(keyword)} must {rule}, not {getattr(self, keyword)}")
+        require_choice("start", self.start, get_args(Start))
         if self.min_support is not None:
             _parsed_support(self.min_support)
 
     def check_search(self, has_candidates: bool, has_previous: bool) -> None:
         """Refuse what mixes growing with selection, or two sources of candidates."""
         if has_candidates and self.min_support is not None:
-            raise InputError("give either --candidates or --min-support, not both")
+            raise InputError(f"give either {option('candidates')} or {option('min_support')}, not both")
         if (has_candidates or self.min_support is not None) and (has_previous or self.improve_for):
-            raise InputError(
-                "--from, --resume and --improve-for are for growing: a selection tries each candidate once"
-            )
+            given = option("previous" if has_previous else "improve_for")
+            raise InputError(f"{given} is for growing: a selection tries each candidate once")
 
     def _make_numbers_plain(self) -> None:
         """NumPy's numbers become Python's, which JSON can hold."""
@@ -85,7 +83,7 @@ class MiningOptions:
             if value is None and getattr(MiningOptions, name) is None:
                 continue
             if not isinstance(value, numbers.Real) or (is_whole and value % 1):
-                raise InputError(f"{name} must be a {'whole ' * is_whole}number, not {value!r}")
+                raise InputError(f"{option(name)} must be a {'whole ' * is_whole}number, not {value!r}")
             object.__setattr__(self, name, int(cast(int, value)) if is_whole else float(value))
         if isinstance(self.min_support, float):
             object.__setattr__(self, "min_support", float(self.min_support))
@@ -101,7 +99,10 @@ class MiningOptions:
         support = _parsed_support(self.min_support)
         least = math.ceil(support * total) if isinstance(support, Fraction) else support
         if least > total:
-            raise InputError(f"a support of {least:,} is more than the number of {things}, {total:,}")
+            raise InputError(
+                f"{option('min_support')} asks for a support of {least:,}, "
+                f"which is more than the number of {things}, {total:,}"
+            )
         return least
 
 
@@ -112,7 +113,8 @@ def fields_among(record: type[Any], keywords: Mapping[str, Any]) -> dict[str, An
 
 def require_choice(keyword: str, given: object, choices: Collection[str | None]) -> None:
     if given not in choices:
-        raise InputError(f"`{keyword}` must be one of {', '.join(filter(None, choices))}, not {given!r}")
+        listed = ", ".join(filter(None, choices))
+        raise InputError(f"{option(keyword)} must be one of {listed}, not {given!r}")
 
 
 def thread_count(jobs: int | None) -> int:
@@ -128,7 +130,9 @@ def _parsed_support(given: object) -> int | Fraction:
         share = Fraction(number[1]) / (100 if number[2] else 1)
         if 0 < share < 1 or (share == 1 and number[2]):
             return share
-    raise InputError(f"the support is a share such as 20% or 0.2, or a count such as 85, not {str(given)!r}")
+    raise InputError(
+        f"{option('min_support')} is a share such as 20% or 0.2, or a count such as 85, not {str(given)!r}"
+    )
 
 
 class Progress(NamedTuple):

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from graphmdl.errors import InputError
 from graphmdl.model.view import View
 from graphmdl.options import Matcher, MiningOptions, fields_among
+from graphmdl.spelling import option
 from graphmdl_cypher.matching import Scope
 
 Status = Literal["queued", "running", "finished", "unchanged", "failed", "cancelled"]
@@ -68,12 +69,12 @@ class RunRequest:
 
     def __post_init__(self) -> None:
         if not 1 <= self.starts <= MOST_STARTS:
-            raise InputError(f"the number of starts must be 1 to {MOST_STARTS}")
+            raise InputError(f"{option('starts')} must be from 1 to {MOST_STARTS}")
         self.options.check_search(self.candidates is not None, self.previous)
         if self.starts > 1 and self.selects:
-            raise InputError("--starts is for growing: a selection has one outcome")
+            raise InputError(f"{option('starts')} is for growing: a selection has one outcome")
         if self.matcher not in (None, *get_args(Matcher)):
-            raise InputError(f"the matcher must be one of {', '.join(get_args(Matcher))}")
+            raise InputError(f"{option('matcher')} must be one of {', '.join(get_args(Matcher))}")
 
     @classmethod
     def of(cls, options: MiningOptions | None, view: View | None, **keywords: Any) -> "RunRequest":

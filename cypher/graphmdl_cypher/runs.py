@@ -12,6 +12,7 @@ from typing import Any
 
 from graphmdl.errors import ConflictError, GraphMDLError, InputError
 from graphmdl.options import Progress
+from graphmdl.spelling import for_reader
 from graphmdl_cypher.database import Database, NotFoundError, Transaction, UnavailableError, lock
 from graphmdl_cypher.drafts import SupersededError, delete_abandoned
 from graphmdl_cypher.graphs.catalog import no_such_graph
@@ -256,5 +257,6 @@ def _run(found: dict[str, Any]) -> Run:
     for event in "queued", "started", "finished":
         moment = found.pop(f"{event}At")
         found[f"{event}_at"] = moment and moment.to_native()
+    found["error"] = found["error"] and for_reader(found["error"])
     found["seconds"] = json.loads(found["seconds"])
     return Run(**found, options=request.options, view=request.view, starts=request.starts)

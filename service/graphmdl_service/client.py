@@ -20,6 +20,7 @@ from graphmdl.model.view import View
 from graphmdl.options import MAX_CANDIDATES, Matcher, MiningOptions, Progress, Start, Watch
 from graphmdl.schema.handle import GraphSchema
 from graphmdl.schema.inference import schema_of
+from graphmdl.spelling import option
 from graphmdl.summary import Summary
 from graphmdl_cypher import census, runs
 from graphmdl_cypher.checking.queries import with_queries
@@ -375,7 +376,9 @@ class Client:
         """The request as it is stored. A name that the graph lacks is refused here, and not by a worker."""
         stored = self.graph(graph)
         if request.link and stored.server:
-            raise InputError(f"--link cannot be used, since the server {stored.server!r} is only read")
+            raise InputError(
+                f"{option('link')} cannot be used, since the server {stored.server!r} is only read"
+            )
         view, candidates = request.view.over(stored.view), request.candidates
         if candidates is not None:
             candidates = packed_candidates(candidates, stored.directed)

@@ -36,5 +36,5 @@ def test_numpy_values_are_options_like_any_other(name, given, plain, tmp_path):
     ("name", "given"), [("seed", None), ("seed", "1"), ("jobs", 1.5), ("seed", np.nan), ("improve_for", None)]
 )
 def test_what_is_no_number_is_refused_by_name(name, given):
-    with pytest.raises(graphmdl.InputError, match=f"{name} must be a"):
+    with pytest.raises(graphmdl.InputError, match=f"`{name}` must be a"):
         MiningOptions(**{name: given})

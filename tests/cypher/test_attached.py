@@ -100,7 +100,7 @@ def test_nodes_are_named_by_constraints_or_a_key(client):
     assert (part.vertex_count, part.edge_count) == (24, 12)
     assert {"b1", "1"} <= set(part.ids)
     client.database.write("CREATE (:Buyer {name: 'b1'})")
-    with pytest.raises(InputError, match="--key name is not unique"):
+    with pytest.raises(InputError, match="`key` 'name' is not unique"):
         read_attached(client.database, View(), "name")
     with pytest.raises(InputError, match="no label 'Byer'"):
         client.attach("shop", View(labels=["Byer"]))

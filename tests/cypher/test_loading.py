@@ -78,7 +78,7 @@ def test_of_two_loads_at_once_the_later_wins(client):
 
 def test_a_database_with_other_data_is_refused_unless_shared(client):
     client.database.write("CREATE (:Customer)")
-    with pytest.raises(InputError, match="--shared-database"):
+    with pytest.raises(InputError, match="`shared_database=True`"):
         client.load("g", chains(1))
     assert not label_counts(client)
     assert client.load("g", chains(1), shared_database=True).vertices == 4

@@ -39,7 +39,7 @@ def test_large_values_are_written_and_deleted_in_small_batches(client, monkeypat
 
 
 def test_a_load_does_not_use_up_the_relationship_types(client):
-    with pytest.raises(TooLargeError, match=r"has 65,536 new edge types.*--types"):
+    with pytest.raises(TooLargeError, match=r"has 65,536 new edge types.*`types`"):
         client.load("g", graph_of([[], []], [(0, 1, f"type{at}") for at in range(65_536)]))
     assert not label_counts(client)
 

@@ -106,7 +106,7 @@ def test_spellings(given, words):
     [
         ({}, "either"),
         ({"cron": "* * * * *", "every": "1h"}, "either"),
-        ({"every": "1h", "timezone": "UTC"}, "goes with --cron"),
+        ({"every": "1h", "timezone": "UTC"}, "goes with `cron`"),
         *(({"every": every}, "interval") for every in ("", "0s", "-1h", "1.5s", "1M", "5ms", "1h5", "9999d")),
         *(({"every": every}, "interval") for every in (0, float("nan"), float("inf"))),
         *(({"cron": cron}, "no cron") for cron in ("", "* * *", "61 * * * *", "0 0 30 2 *", "*/0 * * * *")),

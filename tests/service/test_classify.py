@@ -74,11 +74,11 @@ def test_the_columns_of_an_explanation_add_up(run, way):
     [
         ("ring.gspan", "ring.gspan holds no classes"),
         ("acids.csv", "only one class, 'acid'"),
-        ("ring.gspan star.gspan", "the class 'star' has 8 graphs, fewer than the 10 folds: give --folds 8"),
+        ("ring.gspan star.gspan", "the class 'star' has 8 graphs, fewer than the 10 folds: set --folds to 8"),
         ("ring.gspan ./ring.gspan", "given twice"),
         ("ring.gspan molecules.csv", "molecules.csv holds classes of its own"),
         ("ring.gspan star.gspan --explain 30", "no member '30': members have names such as 'ring:0'"),
-        ("ring.gspan star.gspan --folds 2 --min-support 7", "a support of 7 is more than"),
+        ("ring.gspan star.gspan --folds 2 --min-support 7", "a support of 7, which is more than"),
         ("ring.gspan star.gspan --folds 1", "--folds"),
     ],
 )

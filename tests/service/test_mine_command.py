@@ -54,7 +54,7 @@ def test_ctrl_c_writes_the_best_result_so_far(tmp_path):
         ([EXAMPLE, "--out", EXAMPLE], "library.gspan"),
         ([EXAMPLE, "--out", "no/such/folder/out.json"], "cannot write"),
         ([EXAMPLE, "--jobs", "0"], "at least 1"),
-        ([EXAMPLE, "--time-limit", "nan"], "time limit"),
+        ([EXAMPLE, "--time-limit", "nan"], "--time-limit must be"),
         (["--graph", "g", "--undirected"], "go with files"),
         ([EXAMPLE, "--key", "name"], "--key goes with"),
         (["neo4j://no..host"], "expected an address"),

@@ -84,7 +84,7 @@ def test_both_matchers_give_the_table_of_a_run_in_memory(client):
     assert (facts["answered"], facts["in_memory"]) == (expected[2]["given"], 0)
     assert facts["batches"] > 2
     assert by_memory.run["matcher"] == {"name": "memory"}
-    with pytest.raises(InputError, match="the matcher must be"):
+    with pytest.raises(InputError, match="`matcher` must be"):
         client.submit("g", FREQUENT, matcher="other")
 
 

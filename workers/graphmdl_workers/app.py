@@ -10,6 +10,7 @@ from functools import cache
 
 from celery.signals import task_failure, task_postrun, worker_process_init
 
+from graphmdl.spelling import set_interface
 from graphmdl_workers import exhaustion
 from graphmdl_workers.broker import HELP_TASK, RUN_TASK, create_app
 from graphmdl_workers.repeating import repeat
@@ -28,6 +29,7 @@ def _worker() -> Worker:
 
 
 def _start(**_: object) -> None:
+    set_interface("worker")
     gc.set_threshold(200_000)  # Searching a large graph's objects for cycles would double the time of a read.
     gc.freeze()  # Or the search for cycles after each task would go through all that was imported.
     exhaustion.watch_threads()

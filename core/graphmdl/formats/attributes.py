@@ -10,6 +10,7 @@ from graphmdl.formats.files import Reading, listed, quoted
 from graphmdl.formats.properties import labels_of
 from graphmdl.model.builder import GraphBuilder
 from graphmdl.model.graph import Graph, Properties
+from graphmdl.spelling import option
 
 # Names are compared in lower case, without punctuation. Earlier ones are preferred.
 _LIKELY = (
@@ -26,13 +27,13 @@ _NAME_SHARE = 0.8  # An attribute is a name if it has more values than this shar
 
 class _Side(NamedTuple):
     noun: str
-    option: str
+    keyword: str
     certain: tuple[str, ...]  # Attributes that by convention hold labels, however many values they have.
     fewest_names: int  # Fewer distinct values than this do not show that a `label` is a name.
 
 
-_VERTICES = _Side("vertex", "--vertex-label", ("labels", "labelV"), 4)
-_EDGES = _Side("edge", "--edge-label", ("labelE",), 20)
+_VERTICES = _Side("vertex", "vertex_label", ("labels", "labelV"), 4)
+_EDGES = _Side("edge", "edge_label", ("labelE",), 20)
 
 
 def label_vertices(builder: GraphBuilder, reading: Reading, trust_label: bool = False) -> None:
@@ -89,7 +90,8 @@ def _choose(
     choice = f"the attribute {quoted(chosen[0])}" if chosen else "no attribute looks like a kind"
     others = [key for key in keys if key not in chosen]
     reading.note(
-        f"{side.noun} labels: {choice}" + f" ({side.option} can name {listed(others)})" * bool(others)
+        f"{side.noun} labels: {choice}"
+        + f" ({option(side.keyword)} can name {listed(others)})" * bool(others)
     )
     return chosen
 

@@ -10,6 +10,7 @@ from graphmdl.arrays import Coded, offsets
 from graphmdl.errors import InputError
 from graphmdl.formats.member_names import with_member_names, written_order
 from graphmdl.model.graph import Graph, Properties
+from graphmdl.spelling import option
 
 T = TypeVar("T", bound=Hashable)
 
@@ -28,7 +29,10 @@ def with_direction(graph: Graph, directed: bool | None) -> Graph:
 def common_direction(directions: Iterable[bool]) -> bool:
     found = set(directions)
     if len(found) > 1:
-        raise InputError("some of the graphs are directed and some are not: read them all as --undirected")
+        raise InputError(
+            f"some of the graphs are directed and some are not: "
+            f"read them all with {option('directed', False)}"
+        )
     return True in found
 
 

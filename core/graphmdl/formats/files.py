@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from graphmdl.errors import InputError, TooLargeError
 from graphmdl.formats.options import ReadOptions
+from graphmdl.spelling import option
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _BLOCK = 1 << 22
@@ -124,7 +125,7 @@ class Reading:
     def reject(self, place: str, cause: str) -> None:
         """An unusable record: stop, or count it if the user chose to go on."""
         if not self.options.skip_invalid:
-            raise InputError(f"{place}: {cause} (--skip-invalid leaves such records out)")
+            raise InputError(f"{place}: {cause} ({option('skip_invalid', True)} leaves such records out)")
         self._skipped_count += 1
         if len(self._skipped) < _MOST_LISTED:
             self._skipped.append(f"skipped {place}: {cause}")
@@ -152,7 +153,7 @@ class Reading:
         if size > self._bytes_left:
             raise TooLargeError(
                 f"{path}: the input is over the limit of {self.options.max_bytes:,} bytes, "
-                "counted over all files, decompressed (--max-bytes sets it)"
+                f"counted over all files, decompressed ({option('max_bytes')} sets it)"
             )
 
 

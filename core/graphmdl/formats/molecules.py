@@ -12,6 +12,7 @@ from graphmdl.formats.files import File, Reading, listed, quoted
 from graphmdl.formats.member_names import with_member_names
 from graphmdl.formats.tables.table import Table
 from graphmdl.model.graph import Graph, Labels
+from graphmdl.spelling import option
 
 try:
     from rdkit import Chem, rdBase
@@ -106,7 +107,7 @@ def _named(graph: Graph, *columns: Sequence[str]) -> Graph:
 def _collection(records: Sequence[_Record], is_sdf: bool, class_field: str, reading: Reading) -> Graph:
     """Member `i` is record `i`, also when others are skipped."""
     if reading.options.directed:
-        raise InputError("bonds have no direction: leave out --directed")
+        raise InputError(f"bonds have no direction: leave out {option('directed', True)}")
     kekule = reading.options.kekule
     ids: list[str] = []
     kinds: list[tuple[str, bool, int]] = []
@@ -217,7 +218,7 @@ def _class_field(
     if not chosen and not is_sdf and len(few) == 1:
         chosen = few[0]
     if chosen:
-        reading.note(f"classes: the column {quoted(chosen)} (--class-column names another)")
+        reading.note(f"classes: the column {quoted(chosen)} ({option('class_column')} names another)")
     return chosen
 
 

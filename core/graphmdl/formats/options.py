@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from graphmdl.errors import InputError
+from graphmdl.spelling import option
 
 # Each format, with the endings of file names that stand for it.
 FORMATS = {
@@ -108,7 +109,8 @@ class ReadOptions:
             format_named(self.format)
         if self.delimiter is not None and not re.fullmatch('(?!")[\x01-\t\x1c-~]', self.delimiter):
             raise InputError(
-                f"a delimiter is one ASCII character, not a quote or line end: {self.delimiter!r}"
+                f"{option('delimiter')} must be one ASCII character, and no quote or line end: "
+                f"{self.delimiter!r}"
             )
 
     def check_for(self, formats: Collection[str]) -> None:
@@ -119,12 +121,7 @@ class ReadOptions:
                 kinds = [
                     kind for kind in formats if kind not in TABLE_FORMATS or set(takers) <= {*TABLE_FORMATS}
                 ]
-                raise InputError(f"{flag(field.name)} does not apply to {' or '.join(kinds)}: leave it out")
-
-
-def flag(option: str) -> str:
-    """What the command line calls a field of `ReadOptions`."""
-    return f"--{option.replace('_', '-')}"
+                raise InputError(f"{option(field.name)} does not apply to {' or '.join(kinds)}: leave it out")
 
 
 def format_of_ending(ending: str) -> str | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from graphmdl.errors import InputError
 from graphmdl.formats.files import File, Reading, listed, without_gz
 from graphmdl.formats.options import FORMATS, format_named, format_of_ending
+from graphmdl.spelling import option
 
 TU_PARTS = ("A", "graph_indicator", "graph_labels", "node_labels", "edge_labels")
 TU_NAME = re.compile(rf"(.+)_({'|'.join(TU_PARTS)}|(?:node|edge|graph)_attributes)\.txt")
@@ -109,7 +110,10 @@ def _expanded(path: Path, given: str | None, reading: Reading) -> list[Path]:
     chosen = [file for file in chosen if named[file] not in ("xlsx", "parquet")] or chosen
     chosen = chosen or (files if given else [])
     if not chosen:
-        raise InputError(f"{path}: the folder has no file whose name tells a format: name files, or --format")
+        raise InputError(
+            f"{path}: the folder has no file whose name tells a format: "
+            f"name files, or give {option('format')}"
+        )
     if others := [file.name for file in files if file not in chosen]:
         reading.note(f"{path}: not read: {listed(others)}")
     return chosen
@@ -136,8 +140,8 @@ def _format_of(file: File) -> str:
         advice = (
             "of JSON, only JSON-LD, node-link and that of APOC, KGX and SUBDUE are read: save it as a table"
         )
-        raise file.error(None, f"its start does not tell its format; {advice}, or give --format")
-    advice = f"give --format if it is one of {', '.join(FORMATS)}"
+        raise file.error(None, f"its start does not tell its format; {advice}, or give {option('format')}")
+    advice = f"give {option('format')} if it is one of {', '.join(FORMATS)}"
     raise file.error(None, f"neither its name nor its start tells its format: {advice}")
 
 

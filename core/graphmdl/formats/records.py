@@ -7,6 +7,7 @@ from graphmdl.errors import InputError
 from graphmdl.formats.files import File, Reading, quoted
 from graphmdl.model.builder import GraphBuilder
 from graphmdl.model.graph import NO_LABEL, Labels, Properties
+from graphmdl.spelling import option
 
 
 class EdgeRecord(NamedTuple):
@@ -85,7 +86,7 @@ class Records:
         if len(places) > 1 and self.reading.options.directed is None:
             raise InputError(
                 f"{places[False]}: this edge is undirected, but the one at {places[True]} is directed: "
-                "choose --directed or --undirected"
+                f"choose {option('directed', True)} or {option('directed', False)}"
             )
         return self.reading.directed(next(iter(places), directed_by_default))
 

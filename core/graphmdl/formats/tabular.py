@@ -16,7 +16,7 @@ from graphmdl.formats.attributes import label_edges, label_vertices
 from graphmdl.formats.doubts import AmbiguousTable, Choice
 from graphmdl.formats.files import File, Reading, listed, quoted
 from graphmdl.formats.frames import frame_table, kgx_tables, parquet_table
-from graphmdl.formats.options import COLUMN_OPTIONS, flag
+from graphmdl.formats.options import COLUMN_OPTIONS
 from graphmdl.formats.recognizing import format_of_name
 from graphmdl.formats.records import Records
 from graphmdl.formats.side_tables import with_side_tables, with_types_from
@@ -28,6 +28,7 @@ from graphmdl.formats.tables.joining import Sheet, join
 from graphmdl.formats.tables.roles import column_of, layout_of
 from graphmdl.formats.tables.table import Table
 from graphmdl.model.graph import NO_LABEL, Graph
+from graphmdl.spelling import option
 
 _LONGEST_HEADER_FILE = 1 << 20
 _LONGEST_NAME = 1000
@@ -116,7 +117,7 @@ def graph_of(tables: Sequence[Table], apoc_files: Sequence[File], reading: Readi
     """One graph, since ids are shared among all the tables."""
     records, options = Records(reading), reading.options
     if bool(options.source_column) != bool(options.target_column):
-        raise InputError("--source-column and --target-column go together")
+        raise InputError(f"{option('source_column')} and {option('target_column')} go together")
     for file in apoc_files:
         add_apoc_json(file, records)
     _relabel_records(records, has_tables=bool(tables))
@@ -163,14 +164,16 @@ def _sheet(table: Table, tables: Sequence[Table], is_alone: bool, reading: Readi
 
 
 def _refuse_unused_options(tables: Sequence[Table], reading: Reading) -> None:
-    for option in *COLUMN_OPTIONS, "vertex_label", "edge_label":
-        if (given := getattr(reading.options, option)) and option not in reading.used:
+    for keyword in *COLUMN_OPTIONS, "vertex_label", "edge_label":
+        if (given := getattr(reading.options, keyword)) and keyword not in reading.used:
             there = list(dict.fromkeys(name for table in tables for name in table.names or () if name))
-            kind = "nodes" if option in ("vertex_label", "id_column") else "plain edges"
+            kind = "nodes" if keyword in ("vertex_label", "id_column") else "plain edges"
             cause = f"no table of {kind} has the column {quoted(given)}; there are: {listed(there)}"
-            raise InputError(f"{flag(option)}: {cause}")
+            raise InputError(f"{option(keyword)}: {cause}")
     if reading.options.ids_by_label and "ids_by_label" not in reading.used:
-        raise InputError("--ids-by-label goes with --source-label and --target-label")
+        raise InputError(
+            f"{option('ids_by_label')} goes with {option('source_label')} and {option('target_label')}"
+        )
 
 
 def _tell_of_twins(graph: Graph, reading: Reading) -> None:
@@ -260,10 +263,8 @@ def _tell_roles(sheets: Sequence[Sheet], reading: Reading) -> None:
             if role not in ("value", "ignored")
         ]
         if layout.style == "plain" and "value" in roles:
-            role, option = (
-                ("edge label", "--edge-label") if layout.has_edges else ("labels", "--vertex-label")
-            )
-            said += [f"no {role} ({option} names a column)"] * (role not in roles)
+            role, keyword = ("edge label", "edge_label") if layout.has_edges else ("labels", "vertex_label")
+            said += [f"no {role} ({option(keyword)} names a column)"] * (role not in roles)
         line = ", ".join(said) + ("" if table.names else "; no header")
         alike[re.sub(r"(?i)(:(start_|end_)?id)\([^)]*\)", r"\1", line)].append(table.file.place(None))
     for line, places in alike.items():

@@ -12,6 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from graphmdl.formats.files import File, Reading, excess, listed, quoted
 from graphmdl.formats.tables.delimited import split
 from graphmdl.formats.tables.table import Table
+from graphmdl.spelling import option
 
 _CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r\s*=\s*["']([A-Za-z]+)([0-9]+)""")
 _SHARED_TEXT = re.compile(rb"(?s)<(?:\w+:)?si[\s>]")
@@ -63,7 +64,8 @@ def _chosen(workbook: Any, file: File, reading: Reading) -> list[str]:
         return names
     if hidden := [name for name, each in sheets.items() if each.visible != SheetVisibleEnum.Visible]:
         reading.note(
-            f"{file.path}: hidden sheets were not read: {listed(hidden)} (--sheets names those to read)"
+            f"{file.path}: hidden sheets were not read: {listed(hidden)} "
+            f"({option('sheets')} names those to read)"
         )
     return [name for name in sheets if name not in hidden]
 

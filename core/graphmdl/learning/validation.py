@@ -17,6 +17,7 @@ from graphmdl.learning.samples import members_where
 from graphmdl.learning.tables import warm_up
 from graphmdl.model.graph import Graph
 from graphmdl.options import MiningOptions, Progress, Watch, thread_count
+from graphmdl.spelling import option
 
 # A small fold spends its time in Python, so it needs a process. A large one spends it in kernels.
 _MOST_EDGES_FOR_PROCESSES = 200_000
@@ -104,7 +105,7 @@ def cross_validate(
     classes = distinct_classes(member_classes)
     truth = classes.searchsorted(member_classes)
     if (sizes := np.bincount(truth)).min() < folds:
-        advice = f"give --folds {sizes.min()}, or " if sizes.min() > 1 else ""
+        advice = f"set {option('folds')} to {sizes.min()}, or " if sizes.min() > 1 else ""
         raise InputError(
             f"the class {classes.tolist()[sizes.argmin()]!r} has {counted(sizes.min(), 'graph')}, "
             f"fewer than the {folds:,} folds: {advice}leave the class out"

@@ -17,6 +17,7 @@ from graphmdl.model.graph import Graph, Properties
 from graphmdl.model.values import storable
 from graphmdl.model.view import View
 from graphmdl.options import Progress, Watch
+from graphmdl.spelling import option
 from graphmdl_cypher.database import BATCH, Database, Transaction, lock
 from graphmdl_cypher.disk import BULK_RESERVE_BYTES, require_room
 from graphmdl_cypher.drafts import Draft, abandon_loads, delete_abandoned, drafting
@@ -52,7 +53,7 @@ def load_graph(database: Database, name: str, graph: Graph, view: View, shared: 
     if not shared and has_own_data(database):
         raise ConflictError(
             f"the Neo4j at {database.uri} holds other data, and loaded nodes would show up in its queries: "
-            "pass --shared-database to load all the same"
+            f"pass {option('shared_database', True)} to load all the same"
         )
     types, sizes = set(map(stored_type, graph.edge_labels.values)), Sizes.of(graph)
     check_types(database, types)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from graphmdl.errors import GraphMDLError, InputError
 from graphmdl.model.graph import Properties
 from graphmdl.model.naming import name_keys, plain_spelling
+from graphmdl.spelling import option
 from graphmdl_cypher.database import Database, UnavailableError
 from graphmdl_cypher.names import OWN_LABELS
 
@@ -80,7 +81,9 @@ class Naming:
     def settled_on(self, nodes: Sequence[Node]) -> tuple["Naming", list[str]]:
         """A naming that tells these nodes apart, and their ids."""
         if self.key is not None and not any(_is_id(node.properties.get(self.key)) for node in nodes):
-            raise InputError(f"no node has a text or a whole number as its {self.key!r}, the graph's --key")
+            raise InputError(
+                f"no node has a text or a whole number as its {self.key!r}, the graph's {option('key')}"
+            )
         for naming in self, replace(self, qualified=True):
             ids = list(map(naming.id_of, nodes))
             if len(set(ids)) == len(ids):
@@ -90,7 +93,8 @@ class Naming:
             if counts[ids[at]] > 1:
                 if self.key is not None and self.key in node.properties:
                     raise InputError(
-                        f"--key {self.key} is not unique: several nodes have {node.properties[self.key]!r}"
+                        f"the {option('key')} {self.key!r} is not unique: "
+                        f"several nodes have {node.properties[self.key]!r}"
                     )
                 ids[at] = node.handle  # Such as 1 and "1", or a value that moved while we read.
         return naming, ids

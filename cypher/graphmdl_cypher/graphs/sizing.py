@@ -10,6 +10,7 @@ import numpy as np
 from graphmdl.arrays import Int64s
 from graphmdl.errors import TooLargeError
 from graphmdl.model.graph import Graph, Properties
+from graphmdl.spelling import option
 from graphmdl_cypher.database import BATCH, Database
 
 MOST_TYPES = 1 << 16  # In the store of Neo4j Community.
@@ -83,6 +84,6 @@ def check_types(database: Database, types: Collection[str]) -> None:
     if new > left:
         raise TooLargeError(
             f"the graph has {new:,} new edge types, and the Neo4j at {database.uri} has room for {left:,}: "
-            f"Neo4j Community holds {MOST_TYPES:,} in a database's life. Choose some with --types, "
+            f"Neo4j Community holds {MOST_TYPES:,} in a database's life. Choose some with {option('types')}, "
             "or mine the file without loading it"
         )

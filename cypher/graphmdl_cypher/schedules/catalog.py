@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from graphmdl.errors import ConflictError, InputError
+from graphmdl.spelling import option
 from graphmdl_cypher import runs
 from graphmdl_cypher.database import Database, NotFoundError, Transaction, lock
 from graphmdl_cypher.graphs.catalog import no_such_graph
@@ -26,7 +27,7 @@ def add_schedule(
     database: Database, graph: str, timing: Timing, request: RunRequest, keep: int, lease_seconds: float
 ) -> Schedule:
     if not 1 <= keep <= MOST_KEPT:
-        raise InputError(f"the number of results to keep must be 1 to {MOST_KEPT:,}")
+        raise InputError(f"{option('keep')}, the number of results to keep, must be from 1 to {MOST_KEPT:,}")
     properties = {
         **asdict(timing),
         "id": new_id(),

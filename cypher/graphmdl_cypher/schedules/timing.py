@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 
 from graphmdl.errors import InputError
+from graphmdl.spelling import option
 
 _SECONDS_IN = {"w": 604800, "d": 86400, "h": 3600, "m": 60, "s": 1}
 _LONGEST_DAYS = 3660
@@ -41,11 +42,15 @@ class Timing:
     ) -> "Timing":
         """From what a user gives."""
         if (cron is None) == (every is None):
-            raise InputError('give either --cron, such as "0 3 * * *", or --every, such as 1h')
+            raise InputError(
+                f'give either {option("cron")}, such as "0 3 * * *", or {option("every")}, such as 1h'
+            )
         if every is None:
             return cls(_checked_cron(str(cron)), "UTC" if timezone is None else _zone_name(timezone))
         if timezone is not None:
-            raise InputError("--timezone goes with --cron: an interval is the same in every zone")
+            raise InputError(
+                f"{option('timezone')} goes with {option('cron')}: an interval is the same in every zone"
+            )
         return cls(every=_seconds(every))
 
     def after(self, now: datetime, last: datetime | None = None) -> datetime:

@@ -15,6 +15,7 @@ from graphmdl.formats.describing import describe
 from graphmdl.formats.files import Reading, ShownTable
 from graphmdl.formats.options import ReadOptions
 from graphmdl.formats.reading import read_with
+from graphmdl.spelling import set_interface
 
 OUT_OF_MEMORY = 3  # The exit status.
 
@@ -52,6 +53,7 @@ def _outcome(request: Request) -> Outcome:
 
 
 def main() -> None:
+    set_interface("http")
     gc.set_threshold(200_000)
     request = pickle.load(sys.stdin.buffer)
     _limit_memory(request.most_memory)

@@ -3,6 +3,7 @@
 import uvicorn
 
 from graphmdl.errors import InputError
+from graphmdl.spelling import using_interface
 from graphmdl_service.api.app import create_app
 from graphmdl_service.client import Client
 from graphmdl_workers.settings import Settings
@@ -15,7 +16,7 @@ def serve(settings: Settings) -> None:
     if not (settings.api_token or has_stack):
         raise InputError("the API needs a token: set GRAPHMDL_API_TOKEN, or let `graphmdl up` make one")
     stacks_port = settings.state().ports.get("api") if has_stack else None
-    with Client(settings) as client:
+    with Client(settings) as client, using_interface("http"):
         uvicorn.run(
             create_app(client),
             host=settings.api_host,

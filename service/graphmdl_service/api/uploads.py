@@ -18,8 +18,9 @@ import psutil
 from graphmdl.errors import InputError, TooLargeError
 from graphmdl.formats.doubts import AmbiguousTable
 from graphmdl.formats.files import quoted
-from graphmdl.formats.options import ReadOptions, flag
+from graphmdl.formats.options import ReadOptions
 from graphmdl.model.graph import Graph
+from graphmdl.spelling import option
 from graphmdl_service.api import reading_process
 from graphmdl_service.api.errors import too_large
 from graphmdl_service.api.reading_process import OUT_OF_MEMORY, Outcome, Request
@@ -91,12 +92,12 @@ def _read_apart(
     """The outcome, and the folder that its messages have in front of the files' names."""
     with TemporaryDirectory(prefix="graphmdl-upload-") as folder:
         paths = {name: _stored(Path(folder), name, content) for name, content in files}
-        for option in (option for option in _FILE_OPTIONS if options.get(option) is not None):
-            if options[option] not in paths:  # It must never name a file of the server.
+        for name in (name for name in _FILE_OPTIONS if options.get(name) is not None):
+            if options[name] not in paths:  # It must never name a file of the server.
                 raise InputError(
-                    f"{flag(option)}: {quoted(options[option])} is not among the files that were sent"
+                    f"{option(name)}: {quoted(options[name])} is not among the files that were sent"
                 )
-            options[option] = paths[options[option]]
+            options[name] = paths[options[name]]
         memory = max(LEAST_MEMORY, int(MEMORY_SHARE * psutil.virtual_memory().available))
         request = Request(
             list(paths.values()), ReadOptions(max_bytes=max_bytes, **options), is_preview, memory
@@ -104,7 +105,7 @@ def _read_apart(
         outcome = _run(
             request, SECONDS + SECONDS_A_MEGABYTE * (sum(p.stat().st_size for p in request.paths) >> 20)
         )
-    if isinstance(outcome.result, TooLargeError) and "--max-bytes" in str(outcome.result):
+    if isinstance(outcome.result, TooLargeError) and "`max_bytes`" in str(outcome.result):
         raise too_large(max_bytes)
     return outcome, f"{folder}{os.sep}"
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from graphmdl.formats.doubts import AmbiguousTable, Options
-from graphmdl.formats.options import FORMATS, MAX_BYTES, ReadOptions, flag
+from graphmdl.formats.options import FORMATS, MAX_BYTES, ReadOptions
+from graphmdl.spelling import flag
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.terminal import plain, print_json, tell
 
@@ -119,7 +120,7 @@ def _command_with(options: Options) -> str:
     """The command that is running, with these options added."""
     words = ["graphmdl", *sys.argv[1:]]
     for name, value in options.items():
-        words += [flag(name if value else f"no_{name}")] if isinstance(value, bool) else [flag(name), value]
+        words += [flag(name, value)] if isinstance(value, bool) else [flag(name), value]
     return shlex.join(words)
 
 

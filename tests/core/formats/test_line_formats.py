@@ -62,7 +62,7 @@ def test_gspan_agrees_with_reading_line_by_line(graph_count, size, read_text):
     ],
 )
 def test_an_unusable_record_stops_the_run_unless_skipped(name, text, message, vertices_left, read_text):
-    with pytest.raises(InputError, match=f"{name}, {message}.*--skip-invalid"):
+    with pytest.raises(InputError, match=f"{name}, {message}.*`skip_invalid=True`"):
         read_text(name, text)
     graph = read_text(name, text, skip_invalid=True)
     assert graph.vertex_count == vertices_left and "1 invalid record skipped" in graph.notes

@@ -54,7 +54,7 @@ def test_all_forms_of_apoc_json_give_one_graph(read_text):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.net", "*Vertices 2\n*Arcs\n1 2\n*Edges\n1 2\n", "--directed or --undirected"),
+        ("a.net", "*Vertices 2\n*Arcs\n1 2\n*Edges\n1 2\n", "`directed=True` or `directed=False`"),
         ("a.net", "*Vertices 2\n*Arcs\n1 3\n", "unknown node '3'"),
         ("a.json", '{"nodes": [{"id": "a"}], "links": [{"source": "a", "target": 0}]}', "unknown node '0'"),
         ("a.json", '{"nodes": [{"id": "a"}, {"id": "a"}], "links": []}', "two nodes have the same `id`"),

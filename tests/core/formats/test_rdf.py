@@ -162,7 +162,7 @@ def test_an_odd_tag_or_iri_loses_nothing(odd, read_text):
 
 def test_a_broken_statement_of_turtle_can_be_skipped(read_text):
     text = f"{PREFIX}:a :feeds nowhere:c .\n:a :feeds :b ."
-    with pytest.raises(InputError, match=r"line 2: bad RDF.*--skip-invalid"):
+    with pytest.raises(InputError, match=r"line 2: bad RDF.*`skip_invalid=True`"):
         read_text("a.ttl", text)
     assert edges(read_text("a.ttl", text, skip_invalid=True)) == [(A, "feeds", B)]
 

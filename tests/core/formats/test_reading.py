@@ -50,7 +50,7 @@ def test_an_empty_file_gets_a_message(name, read_text):
 def test_the_format_can_be_given(read_text):
     assert read_text("a.csv", GSPAN, format="gSpan").member_count == 2
     assert read_text("a.dat", TRIPLES, format="tsv").edge_count == 3
-    with pytest.raises(InputError, match="give --format"):
+    with pytest.raises(InputError, match="give `format`"):
         read_text("a.dat", "Dear all,\nhere is the graph.\n")
     with pytest.raises(InputError, match="unknown format 'dot'"):
         read_text("a.csv", TRIPLES, format="dot")
@@ -102,7 +102,7 @@ def test_members_and_classes_are_numbered_on_across_files(read_text):
 
 
 def test_directions_must_agree(read_text):
-    with pytest.raises(InputError, match="--undirected"):
+    with pytest.raises(InputError, match="`directed=False`"):
         read_text("a.gspan", GSPAN, "b.csv", TRIPLES)
     assert read_text("a.gspan", GSPAN, "b.csv", TRIPLES, directed=False).edge_count == 5
 

@@ -119,10 +119,10 @@ def test_options_give_columns_by_name_or_number(read_text):
 @pytest.mark.parametrize(
     ("input", "options", "message"),
     [
-        ("turtle", {"edge_label": "x"}, "--edge-label does not apply to turtle"),
-        ("gspan", {"vertex_label": "x"}, "--vertex-label does not apply to gspan"),
-        ("graphml", {"header": False}, "--header does not apply to graphml"),
-        ("tsv", {"class_column": "x"}, "--class-column does not apply to a table of edges"),
+        ("turtle", {"edge_label": "x"}, "`edge_label` does not apply to turtle"),
+        ("gspan", {"vertex_label": "x"}, "`vertex_label` does not apply to gspan"),
+        ("graphml", {"header": False}, "`header` does not apply to graphml"),
+        ("tsv", {"class_column": "x"}, "`class_column` does not apply to a table of edges"),
         ("tsv", {"vertex_label": "x"}, "no table of nodes has the column 'x'"),
         ("tsv", {"source_column": "head"}, "go together"),
         ("tsv", {"source_column": "x", "target_column": "y"}, "it has no column 'x'"),

@@ -21,7 +21,7 @@ def test_graphml(read_text):
     assert labels(graph) == {"Zoë": ("Person",), "b": ("Person",), "c": ("Café",)}
     assert edges(graph) == [("Zoë", "knows", "b"), ("b", "likes", "c")]
     assert properties(graph) == {"Zoë": {"age": 31}}
-    assert graph.notes[0] == "vertex labels: the attribute 'kind' (--vertex-label can name 'age')"
+    assert graph.notes[0] == "vertex labels: the attribute 'kind' (`vertex_label` can name 'age')"
 
 
 def test_gexf(read_text):
@@ -81,7 +81,7 @@ def test_several_graphs_or_files_are_a_collection(read_text):
         ('<node id="c"/>', '<node id="b"/>', "line 9: a second node with the id 'b'"),
         ('<node id="c"/>', "<node/>", "line 9: a node without `id`"),
         (">31<", ">old<", "line 7: the attribute 'age' is declared int, but is 'old'"),
-        ('target="c"', 'target="c" directed="false"', "line 11: this edge is undirected.*--undirected"),
+        ('target="c"', 'target="c" directed="false"', "line 11: this edge is undirected.*`directed=False`"),
         ("</graph>", "<hyperedge/></graph>", "line 12: a hyperedge"),
         ("</graph>", "", "line 13: bad XML"),
         ("UTF-8", "Shift_JIS", "line 1: .*encoding"),

@@ -127,9 +127,9 @@ def test_a_message_names_the_pages_control(page, stack, client):
     page.goto(stack.sign_in_link())
     form = page.locator("form", has_text="Attach what is in Neo4j")
     expect(form).to_be_visible()
-    form.evaluate("form => tell(form, 'key: the --key of \\'--key\\' is not unique')")
+    form.evaluate("form => tell(form, 'key: the `key` of \\'`key`\\' is not unique')")
     control = "“Property that identifies nodes”"
-    expect(form.get_by_role("alert")).to_have_text(f"{control}: the {control} of '--key' is not unique")
+    expect(form.get_by_role("alert")).to_have_text(f"{control}: the {control} of '`key`' is not unique")
 
 
 def test_names_and_labels_stay_text_on_a_narrow_screen(page, stack, client):

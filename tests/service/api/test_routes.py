@@ -127,7 +127,7 @@ def test_each_refusal_has_its_status_and_one_message(api, client):
         ("POST", "new/attach", {"json": {"key": "x}) DETACH DELETE n //"}}, 400, "no property"),
         ("PUT", "new", {"files": {"files": ("a.gspan", b"t # 0\nv 0 A\n")}}, 409, "holds other data"),
         ("POST", "g/runs", {"json": {"options": {"sed": 1}}}, 400, "options.sed: "),
-        ("POST", "g/runs", {"json": {"options": {"max_vertices": 1}}}, 400, "must be 2 to"),
+        ("POST", "g/runs", {"json": {"options": {"max_vertices": 1}}}, 400, "`max_vertices` must be from 2"),
         ("POST", "g/runs", {"json": {"options": {"jobs": 10**9}}}, 400, "jobs must be at most"),
         ("POST", "g/runs", {"content": "{", **as_json}, 400, "not JSON"),
         ("POST", "g/runs", {"content": r'{"view": {"labels": ["\ud800"]}}', **as_json}, 400, "view.labels"),

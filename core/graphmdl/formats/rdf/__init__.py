@@ -14,6 +14,7 @@ from graphmdl.formats.rdf.parsing import BLANK, Literal, Statements
 from graphmdl.model.builder import GraphBuilder
 from graphmdl.model.graph import Graph, Vocabulary
 from graphmdl.model.values import storable
+from graphmdl.spelling import option
 
 _TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _INSTANCE_OF = "http://www.wikidata.org/prop/direct/P31"
@@ -71,7 +72,9 @@ def _type_predicate(statements: Statements, reading: Reading) -> str:
     named = reading.options.vertex_label
     used = {predicate for triples in (statements.links, statements.literals) for _, predicate, _ in triples}
     if named is None and _INSTANCE_OF in used:
-        reading.note("vertex labels: Wikidata's P31, instance of (--vertex-label names another predicate)")
+        reading.note(
+            f"vertex labels: Wikidata's P31, instance of ({option('vertex_label')} names another predicate)"
+        )
     if not named:
         return "" if named == "" else _INSTANCE_OF if _INSTANCE_OF in used else _TYPE
     short = short_names(used)
@@ -83,7 +86,7 @@ def _type_predicate(statements: Statements, reading: Reading) -> str:
         return _INSTANCE_OF if _INSTANCE_OF in fitting else fitting[0]
     cause = "several predicates are" if fitting else "no predicate is"
     there = listed(sorted(name[iri] for iri in fitting or used))
-    raise InputError(f"--vertex-label: {cause} called {quoted(named)}; there are: {there}")
+    raise InputError(f"{option('vertex_label')}: {cause} called {quoted(named)}; there are: {there}")
 
 
 def _sorted_out(

@@ -11,6 +11,7 @@ from graphmdl.formats.options import COLUMN_OPTIONS
 from graphmdl.formats.tables import conventions
 from graphmdl.formats.tables.headers import declared_layout
 from graphmdl.formats.tables.table import Table
+from graphmdl.spelling import option
 
 _MOST_TITLES = 10
 _LIKE_A_FOOTER = re.compile(r"(?i)(grand |sub)?(totals?|sum):?|(source|note)s?:( .*)?")
@@ -21,7 +22,7 @@ def headed(table: Table, reading: Reading, may_be_nodes: bool) -> Table:
     if table.names is not None:
         return table
     options, rows = reading.options, table.head[:_MOST_TITLES]
-    given = (getattr(options, option) for option in (*COLUMN_OPTIONS, "edge_label", "smiles_column"))
+    given = (getattr(options, name) for name in (*COLUMN_OPTIONS, "edge_label", "smiles_column"))
     wanted = {name.lower() for name in given if name and not name.isdecimal()}
 
     def is_clear(row: Sequence[str]) -> bool:
@@ -43,7 +44,7 @@ def headed(table: Table, reading: Reading, may_be_nodes: bool) -> Table:
             start, has_header = at, True
             break
         if is_clear(row):
-            advice = "remove the rows above it, or give --no-header if it is data"
+            advice = f"remove the rows above it, or give {option('header', False)} if it is data"
             raise table.file.error(int(table.lines[at]), f"the header must be the first row: {advice}")
     else:
         if len(below := widths[start + 1 :]) > 1 and widths[start] < min(below) and rows[start][0]:

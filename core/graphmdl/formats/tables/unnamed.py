@@ -9,6 +9,7 @@ from graphmdl.formats.files import listed, quoted
 from graphmdl.formats.tables import conventions
 from graphmdl.formats.tables.first_rows import has_word_above_numbers
 from graphmdl.formats.tables.table import Table
+from graphmdl.spelling import option
 
 Shape = tuple[int, int, int | None]  # The columns of the source, the target and the edge label.
 
@@ -32,7 +33,7 @@ def ends_of(table: Table, places: Sequence[int], is_open: bool, is_alone: bool) 
     likely = [at for at in places if at not in times and (not names or at in conventions.may_be_ends(names))]
     has_id = conventions.id_column(names) is not None
     if has_id and (len(likely) < 2 or conventions.called(names, "name|title")):
-        advice = "give the table of edges too, or --source-column and --target-column"
+        advice = f"give the table of edges too, or {option('source_column')} and {option('target_column')}"
         raise table.file.error(None, f"this is a table of nodes: {advice}")
     if not (is_open or named or has_id) and (shape := _plain_shape(table, places, likely)):
         return shape
@@ -51,7 +52,11 @@ def ends_of(table: Table, places: Sequence[int], is_open: bool, is_alone: bool) 
         doubt.choices.insert(0, Choice("read it as a table of nodes", {"id_column": names[places[0]]}))
     if not doubt.choices:
         cause = f"no two of the columns {listed(table.first_rows()[0])} look like the ends of an edge"
-        raise table.file.error(None, f"{cause}: give --source-column and --target-column, or --delimiter")
+        raise table.file.error(
+            None,
+            f"{cause}: give {option('source_column')} and {option('target_column')}, "
+            f"or {option('delimiter')}",
+        )
     raise doubt
 
 
@@ -68,10 +73,10 @@ def question(table: Table, shapes: Sequence[Shape], headers: Sequence[bool | Non
 def _choice(table: Table, shape: Shape, header: bool | None) -> Choice:
     names = (table.head[0] if header else table.names) or []
     options: dict[str, str | bool] = {}
-    for option, place in zip(("source_column", "target_column", "edge_label"), shape, strict=True):
+    for keyword, place in zip(("source_column", "target_column", "edge_label"), shape, strict=True):
         if place is not None:
             has_name = names and names.count(names[place]) == 1 and re.match(r"[^\W\d]", names[place])
-            options[option] = names[place] if has_name else str(place + 1)
+            options[keyword] = names[place] if has_name else str(place + 1)
     row = table.head[: 2 if header else 1][-1]
     label = "" if shape[2] is None else f", labelled {quoted(row[shape[2]])}"
     meaning = f"read the first edge as {quoted(row[shape[0]])} to {quoted(row[shape[1]])}{label}"

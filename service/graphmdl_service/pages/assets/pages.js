@@ -35,17 +35,16 @@ function spendTicket() {
 
 // Forms. `data-send` is a method and an address; a field called `a.b` becomes {a: {b: ...}}.
 
-/** The server's messages name the options of the command line. Here each is the control that stands for it. */
+/** The server's messages name fields, in backticks. Here each becomes the control that stands for it. */
 function inWordsOf(form, message) {
-  return message.replace(/(?<![\w'"`-])--([a-z]+(?:-[a-z]+)*)/g, (flag, option) => {
-    const name = option.replaceAll("-", "_");
+  const controlOf = (name) => {
     const label = form.querySelector(`[name="${name}"], [name$=".${name}"]`)?.labels?.[0];
     const words = [...(label?.childNodes ?? [])].filter((node) => node.nodeType === Node.TEXT_NODE);
-    return label ? `“${words.map((node) => node.data).join("").split(":")[0].trim()}”` : flag;
-  }).replace(/^(?:options\.)?([a-z_]+): /, (whole, name) => {
-    const control = inWordsOf(form, `--${name.replaceAll("_", "-")}`);
-    return control.startsWith("--") ? whole : `${control}: `;
-  });
+    return label && `“${words.map((node) => node.data).join("").split(":")[0].trim()}”`;
+  };
+  return message
+    .replace(/(?<![\w'"])`([a-z_]+)(?:=true)?`/g, (field, name) => controlOf(name) ?? field)
+    .replace(/^(?:options\.)?([a-z_]+)(?=: )/, (field, name) => controlOf(name) ?? field);
 }
 
 function tell(form, message) {

@@ -15,11 +15,11 @@ function setUpUpload(form) {
   };
   const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
-  /** Flags that choose one of a control's values, which `tell` cannot match by name. */
+  /** Fields with one of a control's values, which `tell` cannot match by name. */
   const withValues = (message) => message
-    .replace("--directed or --undirected", "a direction under --directed")
-    .replace("--undirected", "“undirected” under --directed")
-    .replace("--no-header", "“data” under --header");
+    .replace("`directed=true` or `directed=false`", "a direction under `directed`")
+    .replace("`directed=false`", "“undirected” under `directed`")
+    .replace("`header=false`", "“data” under `header`");
 
   function bodyOf(fields) {
     const files = [...chooser.files], body = new FormData();
