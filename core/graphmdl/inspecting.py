@@ -50,7 +50,8 @@ def check(
     against : a schema, a schema file or its JSON, or a summary. Without it, the graph is held to what is
         nearly always true of itself.
     accepted : the violations to leave out: what an earlier verdict's `as_accepted()` gave, or a file of that.
-    keys, values, labels, types, name_by : the part of the graph that is checked, as in `View`.
+    keys, values, labels, types, name_by : the part of the graph that is checked, as in `View`. By default,
+        the part that the schema describes.
     reading : the keywords of `read`.
 
     Examples
@@ -66,6 +67,9 @@ def check(
         against = read_standard(against)
     elif isinstance(against, Description):
         against = result_schema(against)
+    if against is not None and not isinstance(source, Description):
+        against = Standard.of(against)
+        view = view.over(against.schema.view)
     if isinstance(accepted, str | PathLike):
         accepted = read_accepted(accepted)
     graph = source.graph if isinstance(source, Description) else read(source, **reading)

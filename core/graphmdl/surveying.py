@@ -48,7 +48,7 @@ def schema_of(
     ['Service', 'Station', 'Town', 'Region', 'Operator']
     """
     view = View(**fields_among(View, locals()))
-    return GraphSchema.of(inference.schema_of(view.apply(read(source, **reading))))
+    return GraphSchema.of(inference.schema_of(view.apply(read(source, **reading))).seen_through(view))
 
 
 def read_schema(path: str | PathLike[str]) -> GraphSchema:

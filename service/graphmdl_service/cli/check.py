@@ -74,7 +74,7 @@ def check(
     standard = read_standard(against) if against else None
     known_file = accepted or (accept if is_update else None)
     known = read_accepted(known_file) if known_file else None
-    subject = _subject(inputs, graph, reading, view, key)
+    subject = _subject(inputs, graph, reading, view, key, standard.schema if standard else None)
     name_by = subject.scope.view.name_by
     verdict = check_graph(
         subject.graph,
@@ -97,7 +97,12 @@ def check(
 
 
 def _subject(
-    inputs: list[str], graph: str | None, reading: ReadOptions, view: "View", key: str | None
+    inputs: list[str],
+    graph: str | None,
+    reading: ReadOptions,
+    view: "View",
+    key: str | None,
+    against: "Schema | None",
 ) -> _Subject:
     from graphmdl.surveying import holds_a_schema
     from graphmdl_cypher.matching import Scope
@@ -107,6 +112,8 @@ def _subject(
         raise InputError("--key goes with a neo4j:// address, or with `attach`")
     if (graph or address or is_summary) and reading != ReadOptions():
         raise InputError("options for reading, such as --undirected, go with a graph's files")
+    if against and not is_summary:
+        view = view.over(against.view)
     if graph:
         from graphmdl_service import Client
 

@@ -7,7 +7,6 @@ import rdflib
 
 import graphmdl
 from graphmdl import InputError
-from graphmdl.model.view import View
 from graphmdl.schema import wording
 from graphmdl.schema.records import Degrees
 from schema_graphs import built, tangled, towns
@@ -200,8 +199,9 @@ def test_a_kind_within_another_shows_a_key_that_is_unique_only_there():
 
 
 def test_a_schema_remembers_its_view():
-    schema = graphmdl.schema_of(towns(), values="pet").seen_through(View(values=("pet",)))
+    schema = graphmdl.schema_of(towns(), values="pet")
     assert type(schema).of_json(json.loads(schema.to_json())) == schema
     assert '\n({pet: "cat"}): 100; within Person' in schema.to_graphrag()
+    assert not graphmdl.check(towns(), schema).violations
     with pytest.raises(InputError, match="shapes of a view"):
         schema.to_shacl()
