@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import threading
 from contextlib import closing
 from dataclasses import replace
 
@@ -10,10 +11,13 @@ import pytest
 
 from databases import chains, content, graph_of
 from graphmdl import GraphMDLError, View
+from graphmdl.summary_file import summary_document
 from graphmdl_cypher.disk import DiskFullError
 from graphmdl_cypher.graphs.reading import read_graph
 from graphmdl_service import Client
 from graphmdl_service.stack import Stack, launcher
+from graphmdl_workers.running import carry_out
+from graphmdl_workers.worker import Worker
 
 
 @pytest.fixture
@@ -24,20 +28,25 @@ def small_stack(tmp_path, monkeypatch):
         pytest.skip("mounting a small disk needs root, on Linux")
     monkeypatch.setenv("GRAPHMDL_HOME", str(disk / "home"))
     monkeypatch.setenv("GRAPHMDL_NEO4J_VERSION", os.environ.get("GRAPHMDL_TEST_NEO4J", ""))
-    monkeypatch.setattr(launcher, "SERVICES", launcher.SERVICES[:1])
+    monkeypatch.setattr(launcher, "SERVICES", launcher.SERVICES[:2])  # Neo4j and Redis.
     reports = []
     stack = Stack(report=reports.append)
     yield stack, reports
-    stack.kill("neo4j")
+    stack.kill(*stack.running())
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-def test_a_full_disk_is_refused_or_survived(small_stack, command_line):
+def test_a_full_disk_is_refused_or_survived(small_stack, command_line, monkeypatch):
     stack, reports = small_stack
     home, ballast = stack.settings.home, stack.settings.home.with_name("ballast")
     stack.up()
     with Client() as client:
         client.load("kept", chains())
+        worker = Worker(client.database, client.broker, client.sources, threading.Thread())
+        carry_out(worker, client.submit("kept").id)
+        result = summary_document(client.summary("kept"))
+        stack.kill("redis")
+        monkeypatch.setattr(launcher, "SERVICES", launcher.SERVICES[:1])
         with pytest.raises(DiskFullError, match=r"MiB free, and Neo4j needs about \d+ for this"):
             client.load("large", graph_of([[]] * 60, [], properties=[{"text": "x" * (1 << 20)}] * 60))
 
@@ -61,5 +70,6 @@ def test_a_full_disk_is_refused_or_survived(small_stack, command_line):
     assert any("unfinished write" in report for report in reports)
     with Client() as client:
         assert content(read_graph(client.database, client.graph("kept"), View()).graph) == content(chains())
+        assert summary_document(client.summary("kept")) == result
         assert client.load("next", chains(1), shared_database=True).vertices == 4
         assert len(client.database.read("MATCH (counter:Counter) RETURN DISTINCT counter.count")) == 1
