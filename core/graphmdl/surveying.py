@@ -21,7 +21,7 @@ from graphmdl.options import fields_among
 from graphmdl.schema import inference
 from graphmdl.schema.handle import GraphSchema
 
-_START = re.compile(rb'\s*\{\s*"(format"\s*:\s*\d|bits"\s*:\s*\{)')
+_START = re.compile(rb'\s*\{\s*"(format"\s*:\s*\d|bits"\s*:\s*\{|kinds"\s*:\s*\[)')
 
 
 def schema_of(

@@ -48,7 +48,7 @@ from graphmdl_cypher.results.reading import StoredResult
 from graphmdl_cypher.schedules import catalog as schedules
 from graphmdl_cypher.schedules.timing import Timing
 from graphmdl_workers.candidates import packed_candidates
-from graphmdl_workers.pinning import GivenSchema, schema_document
+from graphmdl_workers.pinning import GivenSchema, schema_document, view_of
 from graphmdl_workers.settings import Settings
 from graphmdl_workers.sources import Sources
 
@@ -175,7 +175,8 @@ class Client:
     def schema(self, graph: str, run: str | None = None, view: View | None = None) -> GraphSchema:
         """The kinds, links and rules of the graph as it is now, or those that a run stored."""
         if run is None:
-            return GraphSchema.of(schema_of(self.read(graph, view).graph))
+            seen = self.scope(graph, view=view).view
+            return GraphSchema.of(schema_of(self.read(graph, view).graph).seen_through(seen))
         if view not in (None, View()):
             raise InputError("a run holds the schema of the view that it mined, and of no other")
         return GraphSchema.of(self._result(graph, run).schema())
@@ -202,6 +203,7 @@ class Client:
         """
         standard = None if against is None else schema_document(against, self.graph(graph).directed)
         known = read_accepted(accepted) if isinstance(accepted, str | PathLike) else accepted
+        view = (view or View()).over(view_of(standard))
         scope = self.scope(graph, view=view)
         verdict = check_graph(
             self.read(graph, view).graph, standard, accepted=known, name_by=scope.view.name_by
@@ -379,11 +381,11 @@ class Client:
             raise InputError(
                 f"{option('link')} cannot be used, since the server {stored.server!r} is only read"
             )
-        view, candidates = request.view.over(stored.view), request.candidates
+        against = None if request.against is None else schema_document(request.against, stored.directed)
+        view, candidates = request.view.over(view_of(against)).over(stored.view), request.candidates
         if candidates is not None:
             candidates = packed_candidates(candidates, stored.directed)
         check_view(self.sources.database(stored.server), stored.scope(view), stored.key)
-        against = None if request.against is None else schema_document(request.against, stored.directed)
         return replace(request, view=view, candidates=candidates, against=against)
 
     # Schedules

@@ -103,3 +103,10 @@ def test_the_text2cypher_retriever_takes_the_text(client):
         )
     assert text in prompts[0]
     assert "towns=40" in found.items[0].content
+
+
+def test_a_graph_is_checked_in_the_view_that_its_schema_was_made_in(client):
+    client.load("towns", towns())
+    schema = client.schema("towns", view=graphmdl.View(types=("in",)))
+    assert client.check("towns", schema)["violations"] == []
+    assert client.schedule("towns", every="100d", against=schema).view.types == ("in",)

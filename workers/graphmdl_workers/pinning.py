@@ -12,6 +12,7 @@ from graphmdl.errors import InputError
 from graphmdl.formats.files import Reading
 from graphmdl.formats.options import ReadOptions
 from graphmdl.inspecting import read_standard
+from graphmdl.model.view import View
 from graphmdl.schema.records import Schema
 from graphmdl.summary import Summary
 from graphmdl.surveying import read_schema
@@ -32,3 +33,8 @@ def schema_document(given: GivenSchema, directed: bool) -> dict[str, Any]:
         kind = "directed" if directed else "undirected"
         raise InputError(f"the graph is {kind}, and that of the schema is not")
     return document
+
+
+def view_of(document: Mapping[str, Any] | None) -> View:
+    """The view that a schema was made in, and so the one to check a graph in."""
+    return View() if document is None else Standard.of_json(document).schema.view

@@ -88,7 +88,7 @@ class _Running:
             history.close_unchanged(database, attempt, earlier.same, self.seconds)
             return
         with self._phase("check", "checking the graph"):
-            schema, baseline = schema_of(snapshot.graph), self._baseline(earlier)
+            schema, baseline = schema_of(snapshot.graph).seen_through(scope.view), self._baseline(earlier)
             inspection = Inspector(snapshot.graph, schema, scope).inspect(request.against, baseline)
         if earlier.same and not (inspection.new or has_mended(baseline.known, inspection)):
             history.close_unchanged(database, attempt, earlier.same, self.seconds)

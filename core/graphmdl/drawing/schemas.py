@@ -114,7 +114,7 @@ def _drawn(
     place = {kind.name: index for index, kind in enumerate(boxes)}
     bundles = {ends: links for ends, links in bundles.items() if place.keys() >= set(ends)}
     palette, largest = kind_palette(schema), max(map(_size, bundles.values()), default=1)
-    inner = defaultdict(list)
+    inner: defaultdict[str, list[Kind]] = defaultdict(list)
     for name, around in _outer_kinds(schema).items():
         inner[around] += [schema.kind[name]] * (name not in place)
     nodes, lines, drawn = [], [], []
