@@ -31,9 +31,9 @@ def pytest_collection_modifyitems(items):
     """Under `-n 2 --dist loadgroup`, each process starts a stack and takes one half of its tests.
 
     They spend much of their time waiting, so one process alone would leave a core idle. Those that restart
-    Neo4j come last, since it then has to plan every query anew.
+    Neo4j come last, since it then has to plan every query anew. The long test of a full disk leads the rest.
     """
-    items.sort(key=lambda item: "neo4j_restarted" in item.name)
+    items.sort(key=lambda item: ("neo4j_restarted" in item.name, "small_stack" not in item.fixturenames))
     for item in items:
         if "stack" in item.fixturenames:
             half = "queries" if item.path.parent.name in ("cypher", "api") else "runs"

@@ -78,7 +78,7 @@ def test_a_support_that_makes_no_sense_is_refused(given):
 
 
 def test_a_support_above_the_number_of_graphs_says_so():
-    with pytest.raises(InputError, match="support of 3 is more than the number of graphs, 2"):
+    with pytest.raises(InputError, match="support of 3, which is more than the number of graphs, 2"):
         frequent(naive.graph_of(naive.star(1), naive.star(1)), 3)
 
 

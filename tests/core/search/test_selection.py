@@ -141,7 +141,7 @@ def test_a_disconnected_candidate_is_named(tmp_path):
 
 @pytest.mark.parametrize("options", [{"min_support": 1}, {"improve_for": 1}])
 def test_options_that_contradict_candidates_are_refused(options):
-    with pytest.raises(InputError, match="--"):
+    with pytest.raises(InputError, match=f"`{next(iter(options))}`"):
         graphmdl.mine(naive.graph_of(PATH), candidates=[], **options)
 
 
