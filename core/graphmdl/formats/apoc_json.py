@@ -7,13 +7,16 @@ from typing import Any
 import orjson
 
 from graphmdl.formats.files import File, Reading
-from graphmdl.formats.markup import parse_json
+from graphmdl.formats.markup import json_objects, parse_json
 from graphmdl.formats.properties import labels_of, storable_properties
 from graphmdl.formats.records import EdgeRecord, Records
 
 
 def add_apoc_json(file: File, records: Records) -> None:
     for place, line, record in _records(file, records.reading):
+        properties = record.get("properties") if isinstance(record, dict) else None
+        if isinstance(properties, dict) and not {dict, list}.isdisjoint(map(type, properties.values())):
+            json_objects(place, properties, line)  # This refuses what is nested too deep.
         try:
             _add(records, place, line, record)
         except KeyError as error:

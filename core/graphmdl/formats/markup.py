@@ -91,11 +91,11 @@ def parse_json(file: File) -> Any:
         raise file.error(error.lineno, f"bad JSON: {error.msg}") from None
 
 
-def json_objects(file: File, document: Any) -> list[dict[str, Any]]:
+def json_objects(file: File, document: Any, line: int | None = None) -> list[dict[str, Any]]:
     """All objects in a document, which must not be nested too deep."""
     objects, level, depth = [], [document], 0
     while level:
-        check_depth(file, None, depth := depth + 1)
+        check_depth(file, line, depth := depth + 1)
         objects += [item for item in level if isinstance(item, dict)]
         nested = (
             item.values() if isinstance(item, dict) else item

@@ -155,7 +155,7 @@ def test_commas_in_a_table_with_semicolons_are_text(read_text):
     [
         ('{"type":"node"', "not one whole JSON object"),
         ('{"type":"node"}', "the record lacks 'id'"),
-        ('{"type":"node","id":9,"properties":{"a":' + "[" * 1010 + "]" * 1010 + "}}", "not a node"),
+        ('{"type":"node","id":9,"properties":{"a":' + "[" * 1010 + "]" * 1010 + "}}", "nested more"),
     ],
     ids=["cut", "no id", "deep"],
 )
