@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx
 
-from graphmdl.insight.wording import counted
+from graphmdl.text import counted
 from graphmdl_cypher.alerts import Alert, due_alerts, settle_alert, take_alert
 from graphmdl_cypher.database import Database
 from graphmdl_workers.repeating import log

@@ -8,8 +8,9 @@ from graphmdl.drawing.diagram import Line, Node, diagram
 from graphmdl.drawing.patterns import shape_node
 from graphmdl.insight.overview import overview_of
 from graphmdl.insight.shapes import shapes_holding, shapes_of
-from graphmdl.insight.wording import ANY, counted, percent
+from graphmdl.insight.wording import ANY, percent
 from graphmdl.model.description import Description
+from graphmdl.text import counted
 
 _SHAPE = (svg.COLOURS[0][0], "#f3f7fe")
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 440, 220, 44, 424, 12, 178

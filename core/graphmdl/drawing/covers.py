@@ -8,9 +8,10 @@ from graphmdl.drawing.molecules import Atom, molecule
 from graphmdl.drawing.patterns import shape_node
 from graphmdl.insight.excerpt import Excerpt
 from graphmdl.insight.shapes import shapes_of
-from graphmdl.insight.wording import ANY, counted, name_of_labels
+from graphmdl.insight.wording import ANY, name_of_labels
 from graphmdl.model.description import Description
 from graphmdl.model.naming import name_of_id
+from graphmdl.text import counted
 
 
 def cover_picture(summary: Description, excerpt: Excerpt, names: Mapping[int, str]) -> svg.Picture:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from graphmdl.drawing import svg
 from graphmdl.drawing.diagram import Line, Node, diagram
 from graphmdl.drawing.layout import Size
-from graphmdl.insight.wording import counted, percent
+from graphmdl.insight.wording import percent
 from graphmdl.schema import wording
 from graphmdl.schema.records import Kind, Link, Schema
+from graphmdl.text import counted
 
 _MOST_BOXES, _FEWEST_BOXES, _MOST_LINES = 40, 8, 34
 _FEWEST_CYCLES = 4  # So many lines are drawn beyond those that join up the boxes, however many these are.

@@ -16,10 +16,11 @@ from graphmdl.checking.statements import CHANCE_IF_NEARLY_TRUE, DEVIATIONS
 from graphmdl.insight.chemistry import BONDS, is_molecular
 from graphmdl.insight.costs import costs_of
 from graphmdl.insight.violations import violations_of
-from graphmdl.insight.wording import arrow, counted, name_of_labels
+from graphmdl.insight.wording import arrow, name_of_labels
 from graphmdl.model.description import Description
 from graphmdl.model.graph import edge_keys
 from graphmdl.model.naming import told_from_a_count, vertex_in_words
+from graphmdl.text import counted
 
 Kind = Literal["edges", "vertices", "members"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

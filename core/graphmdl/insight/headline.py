@@ -1,9 +1,10 @@
 """What a result says, in a few plain sentences that claim no more than is known."""
 
 from graphmdl.insight.shapes import leading_schema, shapes_holding, shapes_of
-from graphmdl.insight.wording import counted, percent
+from graphmdl.insight.wording import percent
 from graphmdl.model.description import Description
 from graphmdl.schema import wording as schema_wording
+from graphmdl.text import counted
 
 _NOISE = 0.03  # Ratios that differ by less than this share of themselves are what two seeds can give.
 

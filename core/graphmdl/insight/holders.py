@@ -18,11 +18,11 @@ from graphmdl.insight.degrees import fit_for
 from graphmdl.insight.outline import Outline
 from graphmdl.insight.shapes import Shape, shapes_of
 from graphmdl.insight.smiles import is_fragment, smarts_of
-from graphmdl.insight.wording import counted
 from graphmdl.matching.counting import Finder
 from graphmdl.model.description import Description, Row, once_per_description
 from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern
+from graphmdl.text import counted
 
 MOST_MATCHES = 1000  # In one member, by default: the leaves of a hub can be chosen in endless ways.
 _KEY = re.compile("[0-9a-f]{16}")

@@ -6,8 +6,8 @@ import numpy as np
 
 from graphmdl.arrays import Flags, Int32s
 from graphmdl.formats.files import listed
-from graphmdl.insight.wording import counted
 from graphmdl.model.graph import Graph
+from graphmdl.text import counted
 
 
 class KnownLabels(NamedTuple):

@@ -12,7 +12,6 @@ from graphmdl.arrays import Floats, Int32s, Int64s
 from graphmdl.formats.combining import with_direction
 from graphmdl.formats.member_names import member_names, written_order
 from graphmdl.insight.holders import MOST_MATCHES, description_of
-from graphmdl.insight.wording import counted
 from graphmdl.learning.classifier import cover_anew
 from graphmdl.learning.codes import CoverCode, Covered, singleton_count
 from graphmdl.learning.numbering import canonically_numbered
@@ -23,6 +22,7 @@ from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern
 from graphmdl.model.view import View
 from graphmdl.search.selection.covering import table_order
+from graphmdl.text import counted
 
 _MOST_DESCRIBED = 24  # Vertices of a part.
 

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from graphmdl.arrays import Flags, Floats, Int64s
 from graphmdl.errors import InputError
-from graphmdl.insight.wording import counted
 from graphmdl.learning.classifier import Classifier, distinct_classes
 from graphmdl.learning.samples import members_where
 from graphmdl.learning.tables import warm_up
 from graphmdl.model.graph import Graph
 from graphmdl.options import MiningOptions, Progress, Watch, thread_count
 from graphmdl.spelling import option
+from graphmdl.text import counted
 
 # A small fold spends its time in Python, so it needs a process. A large one spends it in kernels.
 _MOST_EDGES_FOR_PROCESSES = 200_000

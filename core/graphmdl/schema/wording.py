@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from graphmdl.model.naming import told_from_a_count
 from graphmdl.schema.records import Degrees, Kind, Link, Property, Rule, Schema
+from graphmdl.text import counted, plain
 
 _FEW = 0.05  # Up to this share of the vertices may spoil a plain statement, and are counted beside it.
 _MOST_OVERLAPS = 3
@@ -141,39 +142,31 @@ def nesting_in_words(schema: Schema, kind: Kind) -> str:
     shared = [f"{count:,} also {told_from_a_count(name)}" for name, count in kind.overlaps.items()]
     if len(shared) > _MOST_OVERLAPS:
         shared[_MOST_OVERLAPS:] = [
-            f"and some also of {_counted(len(shared) - _MOST_OVERLAPS, 'further kind')}"
+            f"and some also of {counted(len(shared) - _MOST_OVERLAPS, 'further kind')}"
         ]
     return ", ".join(parts + shared)
 
 
 def repeats_in_words(link: Link) -> str:
     """Such as `2 loops, 1 edge that repeats another`, or nothing."""
-    loops = _counted(link.loops, "loop")
-    repeats = _counted(link.parallel, "edge that repeats another", "edges that repeat another")
+    loops = counted(link.loops, "loop")
+    repeats = counted(link.parallel, "edge that repeats another", "edges that repeat another")
     return ", ".join([loops] * bool(link.loops) + [repeats] * bool(link.parallel))
 
 
 def size_in_words(schema: Schema) -> str:
     """Such as `61,521 vertices of 11 kinds, and 105,840 edges in 18 links`."""
-    vertices = f"{_counted(schema.vertices, 'vertex', 'vertices')} of {_counted(len(schema.kinds), 'kind')}"
-    return f"{vertices}, and {_counted(schema.edges, 'edge')} in {_counted(len(schema.links), 'link')}"
+    vertices = f"{counted(schema.vertices, 'vertex', 'vertices')} of {counted(len(schema.kinds), 'kind')}"
+    return f"{vertices}, and {counted(schema.edges, 'edge')} in {counted(len(schema.links), 'link')}"
 
 
 def rules_in_words(schema: Schema) -> str:
     if not schema.rules:
         return "No rule was found by which edges follow from others"
     share = f"{schema.implied_share:.1%}" if schema.implied_share >= 0.0005 else "<0.1%"
-    return f"{_counted(len(schema.rules), 'rule')}: {share} of the edges follow from the others"
+    return f"{counted(len(schema.rules), 'rule')}: {share} of the edges follow from the others"
 
 
 def page_of(lines: Iterable[str]) -> str:
     """The lines as one text. A control character in a name is spelt out, so that it stays on its line."""
-    return "".join(f"{line if line.isprintable() else ''.join(map(_spelt_out, line))}\n" for line in lines)
-
-
-def _spelt_out(character: str) -> str:
-    return character if character.isprintable() else character.encode("unicode_escape").decode()
-
-
-def _counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return "".join(f"{line if line.isprintable() else plain(line)}\n" for line in lines)

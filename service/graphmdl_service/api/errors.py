@@ -7,9 +7,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from graphmdl.errors import ConflictError, GraphMDLError, InputError, TooLargeError
+from graphmdl.text import plain
 from graphmdl_cypher.database import NotFoundError
 from graphmdl_cypher.drafts import SupersededError
-from graphmdl_service.cli.terminal import plain
 from graphmdl_service.pages.rendering import render_page
 
 # The first that fits counts.

@@ -62,8 +62,8 @@ def candidates(
 
     from graphmdl.formats.writers.gspan import gspan_text
     from graphmdl.formats.writing import write_text
-    from graphmdl.insight.wording import counted
     from graphmdl.search.frequent.driver import frequent_subgraphs, warm_up
+    from graphmdl.text import counted
 
     graph = view.apply(read_files(files, reading))
     warm_up()
@@ -86,7 +86,7 @@ def candidates(
 
 def tell_of_candidates(run: Mapping[str, Any]) -> None:
     """Say what became of a selection's candidates."""
-    from graphmdl.insight.wording import counted
+    from graphmdl.text import counted
 
     if facts := run.get("candidates"):
         fates = [f"{facts[name]:,} {fate}" for name, fate in _FATES.items() if facts[name] or name == "tried"]

@@ -10,7 +10,7 @@ from graphmdl.errors import InputError
 from graphmdl.formats.options import ReadOptions
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.reading import read_files, reading_options, view_options
-from graphmdl_service.cli.remote import database_among, read_database
+from graphmdl_service.cli.remote import Inputs, LiveGraph, database_among, read_database
 from graphmdl_service.cli.sources import AsJson
 from graphmdl_service.cli.targets import Force, claim_targets
 from graphmdl_service.cli.terminal import print_json, tell
@@ -38,11 +38,8 @@ class _Subject(NamedTuple):
 def check(
     reading: ReadOptions,
     view: "View",
-    inputs: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="INPUT...", help="Files, folders, a summary file, or one neo4j:// address."),
-    ] = None,
-    graph: Annotated[str | None, typer.Option(metavar="NAME", help="A graph in Neo4j, as it is now.")] = None,
+    inputs: Inputs = None,
+    graph: LiveGraph = None,
     against: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A schema or summary file. Default: what is nearly always true."),

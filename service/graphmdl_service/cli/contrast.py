@@ -7,12 +7,13 @@ import typer
 
 from graphmdl.formats.options import ReadOptions
 from graphmdl.options import MiningOptions
+from graphmdl.text import plain
 from graphmdl_service.cli.classify import read_classes
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.progress import showing_progress
 from graphmdl_service.cli.reading import reading_options, view_options
 from graphmdl_service.cli.sources import AsJson
-from graphmdl_service.cli.terminal import plain, print_json
+from graphmdl_service.cli.terminal import print_json
 
 if TYPE_CHECKING:
     from graphmdl.learning.contrast.findings import Contrasts

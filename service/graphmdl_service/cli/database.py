@@ -10,10 +10,11 @@ import typer
 
 from graphmdl.errors import InputError
 from graphmdl.formats.options import ReadOptions
+from graphmdl.text import plain
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.progress import showing_progress
 from graphmdl_service.cli.reading import read_files, reading_options, view_options
-from graphmdl_service.cli.terminal import plain, print_json, print_table, tell
+from graphmdl_service.cli.terminal import print_json, print_table, tell
 
 if TYPE_CHECKING:
     from graphmdl.model.view import View

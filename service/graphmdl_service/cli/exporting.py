@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from graphmdl.errors import InputError
+from graphmdl.text import plain
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.sources import Format, Source
 from graphmdl_service.cli.targets import Force, claim_targets
-from graphmdl_service.cli.terminal import plain, tell
+from graphmdl_service.cli.terminal import tell
 
 if TYPE_CHECKING:
     from graphmdl.model.graph import Graph

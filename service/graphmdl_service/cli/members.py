@@ -25,7 +25,7 @@ def holders(
 ) -> None:
     """List the members of a collection that contain a pattern, with its matches in each."""
     from graphmdl.insight.holders import MOST_MATCHES, holders_in
-    from graphmdl.insight.wording import counted
+    from graphmdl.text import counted
 
     graph = source.summary.graph
     if not graph.is_collection:

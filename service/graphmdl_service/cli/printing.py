@@ -9,10 +9,11 @@ from graphmdl.insight.headline import cautions, ratio_in_words, shapes_in_words,
 from graphmdl.insight.holders import holders_of
 from graphmdl.insight.neighbours import neighbour_counts
 from graphmdl.insight.shapes import Shape, leading_schema, shapes_holding
-from graphmdl.insight.wording import counted, percent, times
+from graphmdl.insight.wording import percent, times
 from graphmdl.schema.text import schema_text
 from graphmdl.summary import Summary
-from graphmdl_service.cli.terminal import plain, print_table
+from graphmdl.text import counted, plain
+from graphmdl_service.cli.terminal import print_table
 
 _FEWEST_SHAPES, _MOST_SHAPES, _MOST_LINES = 5, 10, 17
 _WIDTH, _WIDEST_OUTLINE = 110, 64

@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from graphmdl.insight.changes import wording
-from graphmdl_service.cli.terminal import plain
+from graphmdl.text import plain
 
 Json = Mapping[str, Any]
 

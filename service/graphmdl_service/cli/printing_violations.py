@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from graphmdl.insight.exceptions import Outlier
-from graphmdl.insight.wording import counted, percent
-from graphmdl_service.cli.terminal import plain
+from graphmdl.insight.wording import percent
+from graphmdl.text import counted, plain
 
 Json = Mapping[str, Any]
 

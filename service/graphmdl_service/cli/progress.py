@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from graphmdl.options import Progress, Watch
-from graphmdl_service.cli.terminal import plain, tell
+from graphmdl.text import plain
+from graphmdl_service.cli.terminal import tell
 
 _SECONDS_BETWEEN_LOG_LINES = 5.0
 

@@ -13,8 +13,9 @@ import typer
 from graphmdl.formats.doubts import AmbiguousTable, Options
 from graphmdl.formats.options import FORMATS, MAX_BYTES, ReadOptions
 from graphmdl.spelling import flag
+from graphmdl.text import plain
 from graphmdl_service.cli.groups import with_options
-from graphmdl_service.cli.terminal import plain, print_json, tell
+from graphmdl_service.cli.terminal import print_json, tell
 
 if TYPE_CHECKING:
     from graphmdl.model.graph import Graph

@@ -2,8 +2,10 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import unquote, urlsplit
+
+import typer
 
 from graphmdl.errors import InputError
 from graphmdl_service.cli.progress import showing_progress
@@ -14,6 +16,12 @@ if TYPE_CHECKING:
     from graphmdl.model.view import View
     from graphmdl.summary import Summary
     from graphmdl_cypher.records import RunRequest
+
+Inputs = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="INPUT...", help="Files, folders, a summary file, or one neo4j:// address."),
+]
+LiveGraph = Annotated[str | None, typer.Option(metavar="NAME", help="A graph in Neo4j, as it is now.")]
 
 _PATIENCE_SECONDS = 45  # Enough for a restart of Neo4j, Redis or a worker.
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from graphmdl.errors import InputError
+from graphmdl.text import plain
 from graphmdl_service.cli.database import AsJson, GraphName
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.requests import run_request
-from graphmdl_service.cli.terminal import plain, print_table, tell
+from graphmdl_service.cli.terminal import print_table, tell
 
 if TYPE_CHECKING:
     from graphmdl_cypher.records import RunRequest, Schedule

@@ -9,11 +9,12 @@ import typer
 
 from graphmdl.errors import InputError
 from graphmdl.formats.options import ReadOptions
+from graphmdl.text import plain
 from graphmdl_service.cli.groups import with_options
 from graphmdl_service.cli.reading import read_files, reading_options, view_options
-from graphmdl_service.cli.remote import database_among, read_database
+from graphmdl_service.cli.remote import Inputs, LiveGraph, database_among, read_database
 from graphmdl_service.cli.targets import Force, claim_targets
-from graphmdl_service.cli.terminal import plain, tell
+from graphmdl_service.cli.terminal import tell
 from graphmdl_service.schema_formats import SchemaFormat, format_schema
 
 if TYPE_CHECKING:
@@ -49,11 +50,8 @@ vars(_reading_options)["__signature__"] = inspect.Signature(
 def schema(
     reading: ReadOptions,
     view: "View",
-    inputs: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="INPUT...", help="Files, folders, a summary file, or one neo4j:// address."),
-    ] = None,
-    graph: Annotated[str | None, typer.Option(metavar="NAME", help="A graph in Neo4j, as it is now.")] = None,
+    inputs: Inputs = None,
+    graph: LiveGraph = None,
     run: Annotated[
         str | None, typer.Option(metavar="ID", help="With --graph: the schema that this run stored.")
     ] = None,

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from graphmdl.errors import GraphMDLError
+from graphmdl.text import plain
 from graphmdl_service.api.credentials import TICKET_SECONDS
-from graphmdl_service.cli.terminal import plain, print_json, print_table, tell
+from graphmdl_service.cli.terminal import print_json, print_table, tell
 
 if TYPE_CHECKING:
     from graphmdl_service.stack import Stack

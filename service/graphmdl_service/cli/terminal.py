@@ -4,10 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 
-
-def plain(text: object) -> str:
-    """Spell out control characters, so that a user's label cannot steer the terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
+from graphmdl.text import plain
 
 
 def tell(message: str) -> None:

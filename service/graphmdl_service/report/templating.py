@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from graphmdl.insight import wording
 from graphmdl.model.graph import Labels
+from graphmdl.text import counted
 
 
 def asset(name: str, package: str | None = __package__) -> Markup:
@@ -50,7 +51,7 @@ templates = jinja2.Environment(
 templates.filters |= {
     "number": "{:,.0f}".format,
     "percent": wording.percent,
-    "counted": wording.counted,
+    "counted": counted,
     "times": wording.times,
     "search_words": _search_words,
     "with_code": _with_code,

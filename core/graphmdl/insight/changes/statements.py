@@ -11,12 +11,13 @@ from graphmdl.checking.checker import check_graph
 from graphmdl.checking.rules import LEAST_CONFIDENCE
 from graphmdl.checking.statements import Evidence, Statement
 from graphmdl.checking.survey import Survey
-from graphmdl.insight.wording import counted, listed
+from graphmdl.insight.wording import listed
 from graphmdl.model.description import Description
 from graphmdl.model.graph import Graph
 from graphmdl.schema.records import Property, Rule, Schema
 from graphmdl.schema.results import result_schema
 from graphmdl.schema.wording import evidence_in_words, kind_name, link_in_words, rule_in_words
+from graphmdl.text import counted
 
 Record = dict[str, Any]
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from graphmdl.insight.wording import counted, name_of_labels
+from graphmdl.insight.wording import name_of_labels
+from graphmdl.text import counted
 
 # What may become of a shape, in the order of a diff, and the words for it.
 CHANGES = {

@@ -12,7 +12,7 @@ from graphmdl.arrays import Int32s
 from graphmdl.errors import InputError
 from graphmdl.formats.member_names import member_names
 from graphmdl.insight.holders import Holders
-from graphmdl.insight.wording import counted, listed
+from graphmdl.insight.wording import listed
 from graphmdl.learning.classifier import distinct_classes
 from graphmdl.learning.contrast.search import Candidate, Search
 from graphmdl.learning.contrast.statistics import odds_ratio
@@ -20,6 +20,7 @@ from graphmdl.learning.samples import labelled_collection, with_classes
 from graphmdl.model.graph import Graph
 from graphmdl.model.pattern import Pattern
 from graphmdl.options import MiningOptions, Watch
+from graphmdl.text import counted
 
 TOP, LEVEL = 10, 0.05
 _EXAMPLES = 3
